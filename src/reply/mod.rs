@@ -1,0 +1,1 @@
+//! Reading the JSON out of a model's reply.

@@ -1,0 +1,6 @@
+//! Finding where scenes end.
+
+pub mod answer;
+pub mod excerpt;
+pub mod local;
+pub mod rules;

@@ -1,0 +1,1 @@
+//! The `<ST_METADATA>` block.
