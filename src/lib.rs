@@ -10,3 +10,6 @@ pub mod template;
 
 pub mod lore;
 pub mod scene;
+
+#[cfg(target_arch = "wasm32")]
+mod wasm;

@@ -1,0 +1,304 @@
+//! A JSON reader that forgives what models get wrong. It never backtracks, and agrees with `serde_json` on valid JSON.
+
+use super::syntax::*;
+use super::{MAX_NESTING, ReplyError, reasoning};
+use serde_json::{Map, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ending {
+    Complete,
+    CutOff,
+    /// Cut off with a list still open, which may have had more items.
+    CutOffInList,
+}
+
+pub struct Reading<'a> {
+    /// If the text was cut off, the word, number or string that the cut touches is left out.
+    pub value: Value,
+    pub ending: Ending,
+    /// Some string holds a quote that was taken for text although it had no backslash.
+    pub has_stray_quotes: bool,
+    pub rest: &'a str,
+}
+
+/// Reads the object or list that `text` starts with.
+pub fn read(text: &str) -> Result<Reading<'_>, ReplyError> {
+    let reading = Reader::read(text, false)?;
+    if reading.ending == Ending::Complete {
+        return Ok(reading);
+    }
+    // A string that opens with a straight quote and closes with a curly one looks endless.
+    Ok(Reader::read(text, true).ok().filter(|again| again.ending == Ending::Complete).unwrap_or(reading))
+}
+
+/// Where a value stands, which decides what can follow it.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Item,
+    AfterQuotedKey,
+    AfterBareKey,
+}
+
+struct Reader<'a> {
+    rest: &'a str,
+    depth: usize,
+    ending: Ending,
+    has_stray_quotes: bool,
+    mixes_quotes: bool,
+}
+
+impl<'a> Reader<'a> {
+    fn read(text: &'a str, mixes_quotes: bool) -> Result<Reading<'a>, ReplyError> {
+        let mut reader = Self { rest: text, depth: 0, ending: Ending::Complete, has_stray_quotes: false, mixes_quotes };
+        let value = reader.value(Place::Item)?.unwrap_or_default();
+        Ok(Reading { value, ending: reader.ending, has_stray_quotes: reader.has_stray_quotes, rest: reader.rest })
+    }
+
+    fn value(&mut self, place: Place) -> Result<Option<Value>, ReplyError> {
+        self.skip_blanks();
+        let is_object = self.rest.starts_with(OBJECT_OPENERS);
+        if !is_object && !self.rest.starts_with(LIST_OPENERS) {
+            return Ok(match self.rest.chars().next().and_then(closing_quotes) {
+                Some(quotes) => self.string(quotes, place).map(Value::String),
+                None => self.bare(place),
+            });
+        }
+        if self.depth == MAX_NESTING {
+            return Err(ReplyError::TooDeep);
+        }
+        self.rest = tail(self.rest);
+        self.depth += 1;
+        let container = if is_object { self.members()? } else { self.items()? };
+        self.depth -= 1;
+        Ok(Some(container))
+    }
+
+    fn members(&mut self) -> Result<Value, ReplyError> {
+        let mut members = Map::new();
+        while self.has_more(Ending::CutOff) {
+            // A `]` belongs to the list around an object whose brace was forgotten.
+            if self.rest.starts_with(CLOSERS) {
+                self.rest = self.rest.strip_prefix(OBJECT_CLOSERS).unwrap_or(self.rest);
+                break;
+            }
+            let place = if starts_with_quote(self.rest) { Place::AfterQuotedKey } else { Place::AfterBareKey };
+            match key(self.rest) {
+                Key::Found(name, rest) => {
+                    self.rest = rest;
+                    if let Some(value) = self.value(place)? {
+                        members.insert(name, value);
+                    }
+                }
+                Key::CutOff => self.rest = "",
+                // So does the next item's brace.
+                Key::Absent if self.depth > 1 && self.rest.starts_with(OBJECT_OPENERS) => break,
+                Key::Absent => self.rest = tail(self.rest),
+            }
+        }
+        Ok(Value::Object(members))
+    }
+
+    fn items(&mut self) -> Result<Value, ReplyError> {
+        let mut items = Vec::new();
+        while self.has_more(Ending::CutOffInList) {
+            if let Some(rest) = self.rest.strip_prefix(LIST_CLOSERS) {
+                self.rest = rest;
+                break;
+            }
+            if let Some(rest) = self.rest.strip_prefix(OBJECT_CLOSERS) {
+                // Either one brace too many, or the list's own bracket was forgotten.
+                let next = rest.trim_start().trim_start_matches(COMMAS).trim_start();
+                if !next.starts_with(['{', ']']) {
+                    break;
+                }
+                self.rest = next;
+            } else {
+                items.extend(self.value(Place::Item)?);
+            }
+        }
+        Ok(Value::Array(items))
+    }
+
+    /// Moves to the next thing in a container. A closing fence shows that the model stopped by its own choice.
+    fn has_more(&mut self, if_cut: Ending) -> bool {
+        self.skip_blanks();
+        while let Some(rest) = self.rest.strip_prefix(COMMAS) {
+            self.rest = rest;
+            self.skip_blanks();
+        }
+        let is_cut = self.rest.is_empty() || reasoning::marker(self.rest).is_some();
+        if is_cut && self.ending != Ending::CutOffInList {
+            self.ending = if_cut;
+        }
+        !is_cut && !self.rest.starts_with(FENCE)
+    }
+
+    fn skip_blanks(&mut self) {
+        self.rest = self.rest.trim_start();
+        while starts_with_comment(self.rest) {
+            let end = if self.rest.starts_with("/*") { "*/" } else { "\n" };
+            self.rest = self.rest.split_once(end).map_or("", |(_, rest)| rest.trim_start());
+        }
+    }
+
+    fn string(&mut self, quotes: &'static [char], place: Place) -> Option<String> {
+        let quotes = if self.mixes_quotes && quotes == ['"'] { CURLY_QUOTES } else { quotes };
+        let mut text = String::new();
+        self.rest = tail(self.rest);
+        loop {
+            let is_quote = self.rest.starts_with(quotes);
+            let (letter, rest) = next_letter(self.rest)?;
+            self.rest = rest;
+            if is_quote && self.value_ends_before(rest, place) {
+                return Some(text);
+            }
+            self.has_stray_quotes |= is_quote;
+            text.push(letter);
+        }
+    }
+
+    /// A number, a literal, or words without quotes.
+    fn bare(&mut self, place: Place) -> Option<Value> {
+        let start = self.rest;
+        let length = start.find(|letter: char| !letter.is_ascii_alphanumeric() && !"+-.".contains(letter));
+        let (word, after) = start.split_at(length.unwrap_or(start.len()));
+        let is_decimal_comma = place != Place::Item
+            && after.strip_prefix(',').is_some_and(|rest| rest.starts_with(|digit: char| digit.is_ascii_digit()))
+            && key(tail(after)) == Key::Absent;
+        let next = after.trim_start_matches([' ', '\t']);
+        let stands_alone = next.starts_with(COMMAS) || next.starts_with(['\n', '\r']) || starts_with_comment(next);
+        if let Some(value) = literal(word).filter(|_| stands_alone && !is_decimal_comma) {
+            self.rest = after;
+            return Some(value);
+        }
+        self.rest = after;
+        while !self.bare_ends(place) {
+            // A run of spaces is judged once.
+            self.rest =
+                if self.rest.starts_with(char::is_whitespace) { self.rest.trim_start() } else { tail(self.rest) };
+        }
+        let words = start[..start.len() - self.rest.len()].trim();
+        (!self.rest.is_empty() && !words.is_empty()).then(|| literal(words).unwrap_or_else(|| words.into()))
+    }
+
+    fn bare_ends(&self, place: Place) -> bool {
+        let rest = self.rest;
+        if rest.is_empty() || rest.starts_with(CLOSERS) || rest.starts_with(FENCE) || reasoning::marker(rest).is_some()
+        {
+            return true;
+        }
+        let is_separator = rest.starts_with(COMMAS) || rest.starts_with(['\n', '\r']);
+        match place {
+            Place::Item => is_separator || rest.starts_with(OBJECT_OPENERS) || rest.starts_with(LIST_OPENERS),
+            _ => {
+                (is_separator || rest.starts_with(' '))
+                    && !rest.trim_start().is_empty()
+                    && self.value_ends_before(rest, place)
+            }
+        }
+    }
+
+    /// Whether `rest` goes on as JSON would after a value. If not, the quote or comma before it is part of the text.
+    fn value_ends_before(&self, rest: &str, place: Place) -> bool {
+        let mut next = rest.trim_start();
+        let has_comma = next.starts_with(COMMAS);
+        if has_comma {
+            next = tail(next).trim_start();
+        }
+        let gap = &rest[..rest.len() - next.len()];
+        let is_new_line = gap.contains('\n');
+        if next.is_empty() || (!gap.is_empty() && (next.starts_with(FENCE) || starts_with_comment(next))) {
+            return true;
+        }
+        if next.starts_with(CLOSERS) {
+            let is_own = next.starts_with(if place == Place::Item { LIST_CLOSERS } else { OBJECT_CLOSERS });
+            return (is_own && self.depth == 1 && !starts_with_quote(tail(next))) || follows_container(tail(next));
+        }
+        if place == Place::Item {
+            let word = next.split(|letter: char| !letter.is_ascii_alphanumeric() && !"+-.".contains(letter)).next();
+            let is_item = starts_with_quote(next) || next.starts_with(['{', '[', '…']);
+            return (has_comma || is_new_line)
+                && (is_item || word.is_some_and(|word| word == "..." || literal(word).is_some()));
+        }
+        let allows_bare_key = place == Place::AfterBareKey || has_comma && is_new_line;
+        match key(next) {
+            Key::Found(..) if starts_with_quote(next) => !gap.is_empty(),
+            Key::Found(..) => allows_bare_key && (has_comma || is_new_line),
+            Key::CutOff => has_comma && starts_with_quote(next),
+            Key::Absent => has_comma && next.strip_prefix("...").is_some_and(|rest| rest.trim_start().starts_with('}')),
+        }
+    }
+}
+
+fn follows_container(rest: &str) -> bool {
+    let next = rest.trim_start_matches([' ', '\t']);
+    next.is_empty()
+        || next.starts_with(COMMAS)
+        || next.starts_with(CLOSERS)
+        || next.starts_with(['\n', '\r', '{', '`'])
+        || starts_with_comment(next)
+}
+
+fn literal(word: &str) -> Option<Value> {
+    let is = |name: &str| word.eq_ignore_ascii_case(name);
+    if is("true") || is("false") {
+        Some(Value::Bool(is("true")))
+    } else if is("null") || is("none") || is("undefined") {
+        Some(Value::Null)
+    } else {
+        word.parse().ok().map(Value::Number)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    fn complete(text: &str) -> Value {
+        let reading = read(text).unwrap();
+        assert_eq!(reading.ending, Ending::Complete, "{text}");
+        reading.value
+    }
+
+    #[test]
+    fn dialects_read_alike() {
+        for text in [
+            r#"{"a": "x y", "b": [1, true, null]}"#,
+            "{'a': 'x y', 'b': [1, True, None,],}",
+            "{“a”：“x y”，“b”：［1，true，null］｝",
+            "{a: x y, b: [1, true, null]}",
+            "{\n a: x y\n b: [1\n true\n null]\n}",
+            "{/* c */ \"a\": \"x y\", // c\n \"b\": [1, # c\n true, null] }",
+            r#"{"a": "x y" "b": [1, true, null}"#,
+            r#"{"b": [1, true, null], "a": "x y”}"#,
+            "{\"a\": \"x y\", \"b\": [1, true, null]\n```",
+            r#"{"b": [1, true, null], "a": "x y", ...}"#,
+        ] {
+            assert_eq!(complete(text), json!({"a": "x y", "b": [1, true, null]}), "{text}");
+        }
+    }
+
+    #[test]
+    fn quotes_without_a_backslash_stay_in_the_text() {
+        for inside in ["said \"go\", then: left", "\"yes\", \"no\" or \"}\"", "a\nb [\"c\"] d", "the \"Note\": gone"] {
+            assert_eq!(complete(&format!("{{\"a\": \"{inside}\", \"b\": 1}}")), json!({"a": inside, "b": 1}));
+        }
+        assert_eq!(complete("['the twins' boat', 'it's']"), json!(["the twins' boat", "it's"]));
+    }
+
+    #[test]
+    fn a_brace_too_many_or_too_few_loses_no_item() {
+        for text in [r#"[{"a":1}},{"a":2}]"#, r#"[{"a":1,{"a":2]"#, r#"[{"a":1} {"a":2}]"#] {
+            assert_eq!(complete(text), json!([{"a": 1}, {"a": 2}]), "{text}");
+        }
+    }
+
+    #[test]
+    fn what_a_cut_touches_is_dropped() {
+        let reading = read(r#"{"a": 1, "b": [20, 3"#).unwrap();
+        assert_eq!((reading.value, reading.ending), (json!({"a": 1, "b": [20]}), Ending::CutOffInList));
+        let reading = read(r#"{"a": [1], "b": "the ne"#).unwrap();
+        assert_eq!((reading.value, reading.ending), (json!({"a": [1]}), Ending::CutOff));
+    }
+}

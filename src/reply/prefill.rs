@@ -1,0 +1,51 @@
+//! A reply may continue its prefill, repeat it or ignore it, and the host does not say which.
+
+use super::scan::Scan;
+use super::syntax::*;
+use super::{ReplyError, reasoning};
+
+/// The texts that the model may have meant, the likeliest first.
+pub fn readings(raw: &str, prefill: &str) -> Result<Vec<String>, ReplyError> {
+    let opening = prefill.char_indices().map(|(at, _)| &prefill[at..]).find(|rest| {
+        (rest.starts_with(OBJECT_OPENERS) || rest.starts_with(LIST_OPENERS)) && reasoning::marker(rest).is_none()
+    });
+    let Some(opening) = opening else {
+        // Some providers supply the first brace themselves and leave it out of the reply.
+        let lacks_brace = starts_with_quote(raw.trim_start()) && starts_with_key(raw.trim_start());
+        let joined = [prefill, if lacks_brace { "{" } else { "" }, raw].concat();
+        let may_ignore_prefill = lacks_brace || (!prefill.is_empty() && starts_afresh(raw));
+        return Ok(if may_ignore_prefill { vec![joined, raw.into()] } else { vec![joined] });
+    };
+
+    let after_reasoning = if starts_with_quote(raw.trim_start()) { None } else { Scan::of(raw)?.after_reasoning };
+    let body = after_reasoning.unwrap_or(raw);
+    let first_key = first_key(opening);
+    let repeats =
+        first_key.is_some() && body.match_indices('{').any(|(at, _)| self::first_key(&body[at..]) == first_key);
+    let expects_item = opening.trim_end().ends_with(['[', ',']) && !body.trim_start().starts_with(['[', '`']);
+    if body.trim().is_empty() || repeats || (starts_afresh(body) && !expects_item && !opening.trim_end().ends_with(':'))
+    {
+        return Ok(vec![raw.into()]);
+    }
+    // On its own, the second half of an object would offer its inner objects as the answer.
+    let head = body.split('{').next().unwrap_or_default();
+    let is_second_half = head.contains("\":") || head.contains("':");
+    let may_stand_alone = !is_second_half && (head.len() < body.len() || opening.trim_end().ends_with('{'));
+    let joined = [prefill, body].concat();
+    Ok(if may_stand_alone { vec![joined, raw.into()] } else { vec![joined] })
+}
+
+fn starts_afresh(text: &str) -> bool {
+    text.trim_start().starts_with(['{', '｛', '[', '`', '\u{feff}'])
+}
+
+fn starts_with_key(text: &str) -> bool {
+    matches!(key(text), Key::Found(..))
+}
+
+fn first_key(object: &str) -> Option<String> {
+    match key(object.strip_prefix('{')?.trim_start()) {
+        Key::Found(name, _) => Some(name),
+        _ => None,
+    }
+}

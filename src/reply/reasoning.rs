@@ -1,0 +1,116 @@
+//! The markers that model families put around their reasoning.
+
+const MAX_MARKER_BYTES: usize = 40;
+
+/// A marker's name holds one of these. A block ends at a closing marker with the same one.
+const STEMS: [&str; 6] = ["think", "thought", "reasoning", "reflection", "scratchpad", "analysis"];
+
+/// Channel formats, whose markers do not mirror each other. The last is what remains when a server drops special tokens.
+const CHANNELS: [(&str, bool); 5] = [
+    ("<|channel|>analysis", true),
+    ("<|channel|>final", false),
+    ("<|channel>thought", true),
+    ("<channel|>", false),
+    ("assistantfinal", false),
+];
+
+pub struct Marker<'a> {
+    pub opens: bool,
+    stem: &'static str,
+    /// The text after the marker.
+    pub rest: &'a str,
+}
+
+impl<'a> Marker<'a> {
+    /// The text after the block that this marker opens, if the block ends.
+    pub fn after_block(&self) -> Option<&'a str> {
+        markers(self.rest).find(|(_, end)| !end.opens && end.stem == self.stem).map(|(_, end)| end.rest)
+    }
+}
+
+/// The marker that `text` starts with.
+pub fn marker(text: &str) -> Option<Marker<'_>> {
+    let closer = match text.chars().next()? {
+        '<' | 'a' => '>',
+        '[' => ']',
+        '◁' => '▷',
+        _ => return None,
+    };
+    for (channel, opens) in CHANNELS {
+        if let Some(rest) = text.strip_prefix(channel) {
+            let header = ["<|constrain|>", "json", "<|message|>"];
+            let rest = header.iter().fold(rest, |rest, token| rest.trim_start().strip_prefix(token).unwrap_or(rest));
+            return Some(Marker { opens, stem: "channel", rest });
+        }
+    }
+    let inside = text.strip_prefix(['<', '[', '◁'])?;
+    let length = inside
+        .bytes()
+        .take(MAX_MARKER_BYTES)
+        .position(|byte| !byte.is_ascii_alphabetic() && !b"/|:_-".contains(&byte))?;
+    let (name, rest) = (&inside[..length], inside[length..].strip_prefix(closer)?);
+    // `[thinking]` is a stage direction.
+    if closer == ']' && name.contains(char::is_lowercase) {
+        return None;
+    }
+    let name = name.to_ascii_lowercase();
+    let stem = STEMS.into_iter().find(|stem| name.contains(stem))?;
+    Some(Marker { opens: !name.contains('/') && !name.contains("end"), stem, rest })
+}
+
+/// Every marker in `text`, with its position.
+pub fn markers(text: &str) -> impl Iterator<Item = (usize, Marker<'_>)> {
+    text.char_indices().filter_map(|(at, _)| Some((at, marker(&text[at..])?)))
+}
+
+/// A field's text without reasoning. A lone marker in the middle of a sentence is something that the story mentions.
+pub fn without_reasoning(text: &str) -> String {
+    let mut kept = String::new();
+    let mut rest = text;
+    // Once a block has no end, searching again for each later marker would take quadratic time.
+    let mut blocks_end = true;
+    while let Some((at, marker)) = markers(rest).next() {
+        kept.push_str(&rest[..at]);
+        let starts_sentence =
+            kept.trim_end_matches(' ').chars().next_back().is_none_or(|last| ".!?…。\n".contains(last));
+        let after_block = if marker.opens && blocks_end { marker.after_block() } else { None };
+        blocks_end &= !marker.opens || after_block.is_some();
+        match after_block {
+            Some(_) => {}
+            None if marker.opens && starts_sentence => return kept,
+            None if !marker.opens
+                && (starts_sentence
+                    || marker.rest.starts_with(|next: char| next == '\n' || next.is_alphanumeric())) =>
+            {
+                kept.clear()
+            }
+            None => kept.push_str(&rest[at..rest.len() - marker.rest.len()]),
+        }
+        rest = after_block.unwrap_or(marker.rest);
+    }
+    kept + rest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reasoning_leaves_a_field() {
+        for text in [
+            "<think>hm</think>They met.",
+            "hm</think>They met.",
+            "They met.<reasoning>was that",
+            "[THINK]a[/THINK]They met.",
+        ] {
+            assert_eq!(without_reasoning(text), "They met.");
+        }
+    }
+
+    #[test]
+    fn a_marker_that_the_story_mentions_stays() {
+        for text in ["The robot printed </think> and froze.", "She typed <think> twice.", "[thinking] He left."] {
+            assert_eq!(without_reasoning(text), text);
+        }
+    }
+}

@@ -1,1 +1,0 @@
-//! The `<ST_METADATA>` block.

@@ -1,0 +1,3 @@
+//! The boundary with JavaScript.
+
+mod tags;
