@@ -1,0 +1,202 @@
+//! Names reduced to a form in which two spellings of one name are equal.
+
+const ARTICLES: &str = "the a an der die das le la les l el los las il lo";
+const MALE_TITLES: &str = "mr mister sir lord king prince duke count baron emperor father brother uncle herr monsieur \
+    senor don господин лорд король";
+const FEMALE_TITLES: &str = "mrs ms miss dame lady queen princess duchess countess baroness empress mother sister aunt \
+    madam madame frau senora dona госпожа леди королева";
+const OTHER_TITLES: &str = "dr doctor doktor professor prof captain capt commander general colonel major lieutenant \
+    sergeant officer detective inspector agent master chief hauptmann kapitan capitaine capitan капитан доктор";
+/// Folded, so in hiragana.
+const HONORIFICS: &str = "さん さま 様 ちゃん くん 先輩 先生 大人 队长 隊長 님 씨";
+const SPACED_HONORIFICS: &str = "san sama chan kun senpai sensei";
+/// Words that make a longer name someone else's: "Mara's aunt", "Tom Reed Jr".
+const RELATIVES: &str = "s jr sr junior senior ii iii iv elder younger";
+const CONNECTIVES: &str = "of de del du des von van di da";
+
+/// The plain letters of U+00E0 to U+017F.
+const LATIN: &[u8; 160] = b"aaaaaaaceeeeiiiidnooooo ouuuuytyaaaaaaccccccccddddeeeeeeeeeegggggggghhhhiiiiiiiiiiiijjkkk\
+    llllllllllnnnnnnnnnoooooooorrrrrrssssssssttttttuuuuuuuuuuuuwwyyyzzzzzzs";
+const ACCENTED: &str = "ёάέήίόύώςșțơư";
+const UNACCENTED: &str = "еαεηιουωσstou";
+/// U+FF66 to U+FF9D, the half-width katakana.
+const KANA: &str =
+    "をぁぃぅぇぉゃゅょっーあいうえおかきくけこさしすせそたちつてとなにぬねのはひふへほまみむめもやゆよらりるれろわん";
+
+pub fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
+/// Whether the letter is of a script that sets no space between a name and what follows it.
+pub fn is_unspaced(letter: char) -> bool {
+    matches!(letter, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{ff66}'..='\u{ff9f}')
+}
+
+/// Lower-case words with single spaces between them, without accents, punctuation or differences of width and kana.
+pub fn fold(text: &str) -> String {
+    let mut folded = String::with_capacity(text.len());
+    let shift = |letter: char, by: i32| char::from_u32((letter as u32).wrapping_add_signed(by)).unwrap_or(letter);
+    for letter in text.chars().flat_map(char::to_lowercase) {
+        let plain = match letter {
+            '\0'..='\x7f' => letter,
+            '\u{300}'..='\u{36f}' | '\u{200b}'..='\u{200d}' | '\u{2060}' => continue,
+            'ß' => {
+                folded.push('s');
+                's'
+            }
+            'à'..='ſ' => LATIN[letter as usize - 0xe0].into(),
+            '！'..='～' => shift(letter, -0xfee0),
+            'ァ'..='ヶ' => shift(letter, -0x60),
+            'ｦ'..='ﾝ' => KANA.chars().nth(letter as usize - 0xff66).unwrap_or(letter),
+            // A voiced kana follows its plain one in Unicode.
+            'ﾞ' | '\u{3099}' => folded.pop().map_or(' ', |kana| shift(kana, 1)),
+            'ﾟ' | '\u{309a}' => folded.pop().map_or(' ', |kana| shift(kana, 2)),
+            _ => ACCENTED.chars().zip(UNACCENTED.chars()).find(|pair| pair.0 == letter).map_or(letter, |pair| pair.1),
+        };
+        if plain.is_alphanumeric() {
+            folded.push(plain);
+        } else if !folded.is_empty() && !folded.ends_with(' ') {
+            folded.push(' ');
+        }
+    }
+    folded.truncate(folded.trim_end().len());
+    folded
+}
+
+/// Whether folded `text` has the folded `phrase` as whole words.
+pub fn mentions(text: &str, phrase: &str) -> bool {
+    let is_edge = |next: Option<char>| next.is_none_or(|letter| letter == ' ' || is_unspaced(letter));
+    let stands_alone =
+        |at: usize| is_edge(text[..at].chars().next_back()) && is_edge(text[at + phrase.len()..].chars().next());
+    text.match_indices(phrase).any(|(at, _)| phrase.starts_with(is_unspaced) || stands_alone(at))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Gender {
+    Male,
+    Female,
+}
+
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub written: String,
+    /// Folded, without articles, titles and honorifics.
+    pub core: String,
+    /// What a title such as "Lady" says.
+    pub gender: Option<Gender>,
+    pub has_article: bool,
+    /// How many words come before the core.
+    prefix_words: usize,
+}
+
+impl Name {
+    pub fn new(written: &str) -> Self {
+        let folded = fold(written);
+        let (mut core, mut gender, mut has_article, mut prefix_words) = (folded.as_str(), None, false, 0);
+        while let Some((word, rest)) = core.split_once(' ') {
+            // In "King of Thieves" and "King's Road" the title is the name.
+            let next = rest.split(' ').next().unwrap_or_default();
+            if is_among(word, ARTICLES) {
+                has_article = true;
+            } else if next == "s" || is_among(next, CONNECTIVES) {
+                break;
+            } else if is_among(word, MALE_TITLES) {
+                gender = Some(Gender::Male);
+            } else if is_among(word, FEMALE_TITLES) {
+                gender = Some(Gender::Female);
+            } else if !is_among(word, OTHER_TITLES) {
+                break;
+            }
+            (core, prefix_words) = (rest, prefix_words + 1);
+        }
+        let bare = match core.rsplit_once(' ') {
+            Some((rest, last)) if is_among(last, SPACED_HONORIFICS) => Some(rest),
+            _ if core.is_ascii() => None,
+            _ => HONORIFICS.split(' ').find_map(|honorific| core.strip_suffix(honorific)),
+        };
+        let core = bare.filter(|bare| !bare.is_empty()).unwrap_or(core).trim_end().into();
+        Self { written: written.into(), core, gender, has_article, prefix_words }
+    }
+
+    pub fn words(&self) -> std::str::Split<'_, char> {
+        self.core.split(' ')
+    }
+
+    pub fn first_word(&self) -> &str {
+        self.words().next().unwrap_or_default()
+    }
+
+    pub fn is_one_word(&self) -> bool {
+        !self.core.contains(' ')
+    }
+
+    /// As written, from the core on: "Rusty Anchor" for "The Rusty Anchor".
+    pub fn written_core(&self) -> &str {
+        let rest = self.written.splitn(self.prefix_words + 1, [' ', '\'', '’']).last().unwrap_or_default();
+        if fold(rest) == self.core { rest } else { &self.written }
+    }
+
+    /// Whether this is `longer` with words left out, as "Mara" and "Voss" are of "Mara Voss".
+    pub fn shortens(&self, longer: &Self) -> bool {
+        let adds = |list| longer.words().any(|word| is_among(word, list) && !mentions(&self.core, word));
+        let mut words = longer.words();
+        self.core.len() < longer.core.len()
+            && self.words().all(|word| words.any(|other| other == word))
+            && !adds(RELATIVES)
+            && (self.first_word() == longer.first_word() || (words.next().is_none() && !adds(CONNECTIVES)))
+    }
+
+    /// Whether the two share a part and still differ, as the names of relatives and namesakes do.
+    pub fn is_namesake_of(&self, other: &Self) -> bool {
+        if self.gender.zip(other.gender).is_some_and(|(own, others)| own != others) {
+            return true;
+        }
+        if self.core == other.core || self.shortens(other) || other.shortens(self) {
+            return false;
+        }
+        if self.is_one_word() && other.is_one_word() && self.core.starts_with(is_unspaced) {
+            let (own, others) = (self.core.chars(), other.core.chars());
+            let shares_an_end = own.clone().next() == others.clone().next() || own.last() == others.last();
+            let is_nested = self.core.contains(&other.core) || other.core.contains(&self.core);
+            return if is_nested { self.is_possessive() || other.is_possessive() } else { shares_an_end };
+        }
+        self.words()
+            .any(|word| !is_among(word, CONNECTIVES) && !is_among(word, ARTICLES) && mentions(&other.core, word))
+    }
+
+    fn is_possessive(&self) -> bool {
+        self.written.contains(['的', 'の'])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_name_have_one_core() {
+        for (one, other) in [
+            ("Zoë Łęcka-Žužu", "ZOE LECKA ZUZU"),
+            ("Zoe\u{308}", "Ｚｏｅ"),
+            ("Straße", "STRASSE"),
+            ("The Rusty Anchor", "rusty anchor"),
+            ("Capt. Mara", "Mara-san"),
+            ("Пётр", "петр"),
+            ("Οδυσσεύς", "ΟΔΥΣΣΕΥΣ"),
+            ("ｶﾞﾝﾀﾞﾙﾌ", "ガンダルフさん"),
+        ] {
+            assert_eq!(Name::new(one).core, Name::new(other).core);
+        }
+    }
+
+    #[test]
+    fn a_title_that_is_the_name_stays() {
+        let cores = ["The Captain", "King of Thieves", "King's Road"].map(|name| Name::new(name).core);
+        assert_eq!(cores, ["captain", "king of thieves", "king s road"]);
+    }
+
+    #[test]
+    fn a_mention_is_of_whole_words_where_the_script_has_them() {
+        assert!(mentions("met ann there", "ann") && mentions("他见到玛拉了", "玛拉") && !mentions("cannot", "ann"));
+    }
+}
