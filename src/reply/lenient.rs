@@ -24,11 +24,13 @@ pub struct Reading<'a> {
 /// Reads the object or list that `text` starts with.
 pub fn read(text: &str) -> Result<Reading<'_>, ReplyError> {
     let reading = Reader::read(text, false)?;
-    if reading.ending == Ending::Complete {
+    if reading.ending == Ending::Complete || !reading.rest.is_empty() {
         return Ok(reading);
     }
     // A string that opens with a straight quote and closes with a curly one looks endless.
-    Ok(Reader::read(text, true).ok().filter(|again| again.ending == Ending::Complete).unwrap_or(reading))
+    let ends_reply =
+        |again: &Reading| again.ending == Ending::Complete && again.rest.trim().trim_matches('`').is_empty();
+    Ok(Reader::read(text, true).ok().filter(ends_reply).unwrap_or(reading))
 }
 
 /// Where a value stands, which decides what can follow it.
@@ -92,7 +94,7 @@ impl<'a> Reader<'a> {
                 Key::CutOff => self.rest = "",
                 // So does the next item's brace.
                 Key::Absent if self.depth > 1 && self.rest.starts_with(OBJECT_OPENERS) => break,
-                Key::Absent => self.rest = tail(self.rest),
+                Key::Absent => self.skip_stray_words(),
             }
         }
         Ok(Value::Object(members))
@@ -141,8 +143,13 @@ impl<'a> Reader<'a> {
         }
     }
 
+    fn skip_stray_words(&mut self) {
+        let rest = next_letter(self.rest).map_or("", |(_, rest)| rest);
+        self.rest = rest.trim_start_matches(|letter: char| letter.is_alphanumeric() || "_- ".contains(letter));
+    }
+
     fn string(&mut self, quotes: &'static [char], place: Place) -> Option<String> {
-        let quotes = if self.mixes_quotes && quotes == ['"'] { CURLY_QUOTES } else { quotes };
+        let quotes = if self.mixes_quotes && quotes == ['"'] { &['"', '”'] } else { quotes };
         let mut text = String::new();
         self.rest = tail(self.rest);
         loop {
@@ -160,18 +167,16 @@ impl<'a> Reader<'a> {
     /// A number, a literal, or words without quotes.
     fn bare(&mut self, place: Place) -> Option<Value> {
         let start = self.rest;
-        let length = start.find(|letter: char| !letter.is_ascii_alphanumeric() && !"+-.".contains(letter));
-        let (word, after) = start.split_at(length.unwrap_or(start.len()));
+        let (word, after) = split_word(start);
         let is_decimal_comma = place != Place::Item
             && after.strip_prefix(',').is_some_and(|rest| rest.starts_with(|digit: char| digit.is_ascii_digit()))
             && key(tail(after)) == Key::Absent;
         let next = after.trim_start_matches([' ', '\t']);
         let stands_alone = next.starts_with(COMMAS) || next.starts_with(['\n', '\r']) || starts_with_comment(next);
+        self.rest = after;
         if let Some(value) = literal(word).filter(|_| stands_alone && !is_decimal_comma) {
-            self.rest = after;
             return Some(value);
         }
-        self.rest = after;
         while !self.bare_ends(place) {
             // A run of spaces is judged once.
             self.rest =
@@ -215,15 +220,17 @@ impl<'a> Reader<'a> {
             return (is_own && self.depth == 1 && !starts_with_quote(tail(next))) || follows_container(tail(next));
         }
         if place == Place::Item {
-            let word = next.split(|letter: char| !letter.is_ascii_alphanumeric() && !"+-.".contains(letter)).next();
+            let (word, _) = split_word(next);
             let is_item = starts_with_quote(next) || next.starts_with(['{', '[', '…']);
-            return (has_comma || is_new_line)
-                && (is_item || word.is_some_and(|word| word == "..." || literal(word).is_some()));
+            return (has_comma || is_new_line) && (is_item || word == "..." || literal(word).is_some());
+        }
+        if !has_comma && !is_new_line && !starts_with_quote(next) {
+            return false;
         }
         let allows_bare_key = place == Place::AfterBareKey || has_comma && is_new_line;
         match key(next) {
             Key::Found(..) if starts_with_quote(next) => !gap.is_empty(),
-            Key::Found(..) => allows_bare_key && (has_comma || is_new_line),
+            Key::Found(..) => allows_bare_key,
             Key::CutOff => has_comma && starts_with_quote(next),
             Key::Absent => has_comma && next.strip_prefix("...").is_some_and(|rest| rest.trim_start().starts_with('}')),
         }
@@ -237,6 +244,12 @@ fn follows_container(rest: &str) -> bool {
         || next.starts_with(CLOSERS)
         || next.starts_with(['\n', '\r', '{', '`'])
         || starts_with_comment(next)
+}
+
+/// Splits after the characters that a number or a literal can have.
+fn split_word(text: &str) -> (&str, &str) {
+    let length = text.find(|letter: char| !letter.is_ascii_alphanumeric() && !"+-.".contains(letter));
+    text.split_at(length.unwrap_or(text.len()))
 }
 
 fn literal(word: &str) -> Option<Value> {

@@ -11,7 +11,7 @@ pub fn readings(raw: &str, prefill: &str) -> Result<Vec<String>, ReplyError> {
     });
     let Some(opening) = opening else {
         // Some providers supply the first brace themselves and leave it out of the reply.
-        let lacks_brace = starts_with_quote(raw.trim_start()) && starts_with_key(raw.trim_start());
+        let lacks_brace = starts_with_quote(raw.trim_start()) && matches!(key(raw.trim_start()), Key::Found(..));
         let joined = [prefill, if lacks_brace { "{" } else { "" }, raw].concat();
         let may_ignore_prefill = lacks_brace || (!prefill.is_empty() && starts_afresh(raw));
         return Ok(if may_ignore_prefill { vec![joined, raw.into()] } else { vec![joined] });
@@ -19,9 +19,9 @@ pub fn readings(raw: &str, prefill: &str) -> Result<Vec<String>, ReplyError> {
 
     let after_reasoning = if starts_with_quote(raw.trim_start()) { None } else { Scan::of(raw)?.after_reasoning };
     let body = after_reasoning.unwrap_or(raw);
-    let first_key = first_key(opening);
+    let prefilled_key = first_key(opening);
     let repeats =
-        first_key.is_some() && body.match_indices('{').any(|(at, _)| self::first_key(&body[at..]) == first_key);
+        prefilled_key.is_some() && body.match_indices('{').any(|(at, _)| first_key(&body[at..]) == prefilled_key);
     let expects_item = opening.trim_end().ends_with(['[', ',']) && !body.trim_start().starts_with(['[', '`']);
     if body.trim().is_empty() || repeats || (starts_afresh(body) && !expects_item && !opening.trim_end().ends_with(':'))
     {
@@ -37,15 +37,4 @@ pub fn readings(raw: &str, prefill: &str) -> Result<Vec<String>, ReplyError> {
 
 fn starts_afresh(text: &str) -> bool {
     text.trim_start().starts_with(['{', '｛', '[', '`', '\u{feff}'])
-}
-
-fn starts_with_key(text: &str) -> bool {
-    matches!(key(text), Key::Found(..))
-}
-
-fn first_key(object: &str) -> Option<String> {
-    match key(object.strip_prefix('{')?.trim_start()) {
-        Key::Found(name, _) => Some(name),
-        _ => None,
-    }
 }

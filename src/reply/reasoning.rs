@@ -72,14 +72,14 @@ pub fn without_reasoning(text: &str) -> String {
     while let Some((at, marker)) = markers(rest).next() {
         kept.push_str(&rest[..at]);
         let starts_sentence =
-            kept.trim_end_matches(' ').chars().next_back().is_none_or(|last| ".!?…。\n".contains(last));
+            || kept.trim_end_matches(' ').chars().next_back().is_none_or(|last| ".!?…。\n".contains(last));
         let after_block = if marker.opens && blocks_end { marker.after_block() } else { None };
         blocks_end &= !marker.opens || after_block.is_some();
         match after_block {
             Some(_) => {}
-            None if marker.opens && starts_sentence => return kept,
+            None if marker.opens && starts_sentence() => return kept,
             None if !marker.opens
-                && (starts_sentence
+                && (starts_sentence()
                     || marker.rest.starts_with(|next: char| next == '\n' || next.is_alphanumeric())) =>
             {
                 kept.clear()

@@ -56,7 +56,7 @@ impl<'a> Scan<'a> {
                 rest = reading.rest;
                 scan.pieces.push(Piece { value: reading.value, ending: reading.ending, lead_in });
             } else {
-                scan.words.push(letter);
+                scan.words.extend(Some(letter).filter(|letter| !letter.is_whitespace() || !scan.words.is_empty()));
                 rest = tail(rest);
             }
         }
@@ -64,7 +64,7 @@ impl<'a> Scan<'a> {
     }
 
     fn is_empty(&self) -> bool {
-        self.pieces.is_empty() && self.words.trim_start().is_empty()
+        self.pieces.is_empty() && self.words.is_empty()
     }
 
     /// The position of the piece that answers, among those that `fits` accepts.
@@ -72,17 +72,20 @@ impl<'a> Scan<'a> {
     /// Models echo the format and correct themselves before they answer, so the last one wins. They also repeat
     /// themselves until the tokens run out, so a whole answer that opens the reply beats a later one that is cut off.
     pub fn choose(&self, fits: &dyn Fn(&Piece) -> bool) -> Option<usize> {
-        let rank = |&(at, piece): &(usize, &Piece)| match piece.ending {
+        let opens_with_answer = self.opens_with_answer(fits);
+        let rank = |&(_, piece): &(usize, &Piece)| match piece.ending {
             Ending::Complete if piece.is_example() => 0,
             Ending::Complete => 1,
-            _ => usize::from(at == 0 || !self.opens_with_answer(fits)),
+            _ => usize::from(!opens_with_answer),
         };
         let is_candidate = |piece: &Piece| fits(piece) || (piece.ending != Ending::Complete && piece.value.is_object());
         self.pieces.iter().enumerate().filter(|(_, piece)| is_candidate(piece)).max_by_key(rank).map(|(at, _)| at)
     }
 
     fn opens_with_answer(&self, fits: &dyn Fn(&Piece) -> bool) -> bool {
-        self.pieces.first().is_some_and(|first| first.lead_in.trim().is_empty() && fits(first) && !first.is_example())
+        self.pieces.first().is_some_and(|first| {
+            first.lead_in.is_empty() && first.ending == Ending::Complete && fits(first) && !first.is_example()
+        })
     }
 
     /// Why the reply has no answer.
@@ -154,7 +157,10 @@ fn swallowed_end_of_reasoning<'a>(text: &'a str, reading: &Reading) -> Option<&'
         return None;
     }
     let span = &text[..text.len() - reading.rest.len()];
-    let ends =
-        reasoning::markers(span).filter(|(_, end)| !end.opens && end.rest.trim_start().starts_with(['{', '[', '`']));
+    let starts_answer = |rest: &str| {
+        let rest = rest.trim_start();
+        first_key(after_markup(rest).unwrap_or(rest).trim_start().trim_start_matches('[').trim_start()).is_some()
+    };
+    let ends = reasoning::markers(span).filter(|(_, end)| !end.opens && starts_answer(end.rest));
     ends.last().map(|(at, _)| &text[at..])
 }

@@ -10,7 +10,6 @@ pub const OBJECT_CLOSERS: [char; 2] = ['}', '｝'];
 pub const LIST_OPENERS: [char; 2] = ['[', '［'];
 pub const LIST_CLOSERS: [char; 2] = [']', '］'];
 pub const CLOSERS: [char; 4] = ['}', '｝', ']', '］'];
-pub const CURLY_QUOTES: &[char] = &['"', '”', '“', '＂'];
 pub const FENCE: &str = "```";
 
 /// The quotes that can end a string that starts with `opener`.
@@ -18,7 +17,7 @@ pub fn closing_quotes(opener: char) -> Option<&'static [char]> {
     Some(match opener {
         '"' => &['"'],
         '\'' => &['\''],
-        '“' | '”' | '„' | '＂' => CURLY_QUOTES,
+        '“' | '”' | '„' | '＂' => &['"', '”', '“', '＂'],
         '‘' | '’' => &['’', '‘', '\''],
         _ => return None,
     })
@@ -69,6 +68,14 @@ pub enum Key<'a> {
     /// The text ends before one can tell.
     CutOff,
     Absent,
+}
+
+/// The name of the first member of the object that `text` starts with, if it is in quotes.
+pub fn first_key(text: &str) -> Option<String> {
+    match key(Some(text.strip_prefix('{')?.trim_start()).filter(|member| starts_with_quote(member))?) {
+        Key::Found(name, _) => Some(name),
+        _ => None,
+    }
 }
 
 /// The `key:` that `text` starts with.
