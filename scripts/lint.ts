@@ -6,7 +6,7 @@ const clippy = (...targets: string[]) => run('cargo', ['clippy', '--quiet', ...t
 
 setUpRust();
 run('cargo', ['fmt', '--check']);
-runPackage('@biomejs/biome/bin/biome', ['ci', '--error-on-warnings']);
+runPackage('@biomejs/biome/bin/biome', ['check', '--error-on-warnings']);
 clippy('--all-targets');
 // Unit tests run natively only, so these are all the targets that wasm has.
 clippy('--target', WASM_TARGET, '--lib', '--test', 'browser');

@@ -5,6 +5,7 @@ import { buildIfStale } from './lib/builder.ts';
 import { readJson, root, ScriptError } from './lib/shell.ts';
 import {
   installExtension,
+  skipStockContent,
   startSillyTavern,
   tryPort,
   userPath,
@@ -28,6 +29,7 @@ async function choosePort(): Promise<number | undefined> {
 
 async function writeSample(): Promise<void> {
   const { data: character } = readJson<{ data: { name: string } }>('sample/maren-voss.card.json');
+  skipStockContent(dataRoot);
   await writeCharacter(dataRoot, character, SAMPLE_CHAT);
   const chat = readFileSync(join(root, 'sample/the-heron-key.jsonl'));
   writeUserFile(dataRoot, `chats/${character.name}/${SAMPLE_CHAT}.jsonl`, chat);

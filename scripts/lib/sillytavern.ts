@@ -51,6 +51,17 @@ export function writeSettings(dataRoot: string, changes: Record<string, unknown>
   writeUserFile(dataRoot, 'settings.json', JSON.stringify(settings));
 }
 
+/** Keeps SillyTavern's own character, lorebook and wallpapers out of a new data folder. */
+export function skipStockContent(dataRoot: string): void {
+  const index = join(sillyTavernDir(), 'default/content/index.json');
+  const unwanted = readJson<{ type: string; filename: string }[]>(index)
+    .filter(({ type }) => ['character', 'sprites', 'world', 'background'].includes(type))
+    .map(({ filename }) => filename)
+    .filter((filename) => !filename.includes('transparent'));
+  // What this log names counts as already given to the user.
+  writeUserFile(dataRoot, 'content.log', unwanted.join('\n'));
+}
+
 /** Replaces the installed extension with a copy of the current build. */
 export function installExtension(dataRoot: string): void {
   const folder = join('extensions', project.name);
@@ -110,7 +121,7 @@ export async function startSillyTavern({ dataRoot, port, onOutput }: ServerOptio
     .finally(() => process.off('exit', kill));
 
   let log = '';
-  const isUp = () => log.includes('Go to:');
+  const isUp = () => /Go to:.*\s+=+\n/.test(log);
   await new Promise<void>((resolve, reject) => {
     for (const stream of [child.stdout, child.stderr]) {
       stream.setEncoding('utf8').on('data', (text: string) => {

@@ -3,10 +3,10 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { readJson } from '../../../scripts/lib/shell.ts';
 import {
   installExtension,
   sillyTavernDir,
+  skipStockContent,
   userPath,
   writeCharacter,
   writeSettings,
@@ -26,13 +26,7 @@ export async function createDataRoot() {
   mkdirSync(webpackCache, { recursive: true });
   symlinkSync(webpackCache, join(dataRoot, '_webpack'), 'junction');
 
-  // What this log names counts as already given to the user, and is not copied.
-  const unwanted = readJson(join(sillyTavernDir(), 'default/content/index.json'))
-    .filter(({ type }) => ['character', 'sprites', 'world', 'background'].includes(type))
-    .map(({ filename }) => filename)
-    .filter((filename) => !filename.includes('transparent'));
-  writeUserFile(dataRoot, 'content.log', unwanted.join('\n'));
-
+  skipStockContent(dataRoot);
   for (const name of CHARACTERS) {
     await writeCharacter(dataRoot, { name, description: `${name} travels with {{user}}.`, first_mes: '"Well met."' });
   }
