@@ -150,16 +150,24 @@ impl<'a> Reader<'a> {
 
     fn string(&mut self, quotes: &'static [char], place: Place) -> Option<String> {
         let quotes = if self.mixes_quotes && quotes == ['"'] { &['"', '”'] } else { quotes };
+        if let Some(triple) = ["\"\"\"", "'''"].into_iter().find(|triple| self.rest.starts_with(triple))
+            && let Some((text, rest)) = self.rest[triple.len()..].split_once(triple)
+        {
+            self.rest = rest;
+            return Some(unescaped(text));
+        }
         let mut text = String::new();
+        let mut is_in_quotation = false;
         self.rest = tail(self.rest);
         loop {
             let is_quote = self.rest.starts_with(quotes);
             let (letter, rest) = next_letter(self.rest)?;
             self.rest = rest;
-            if is_quote && self.value_ends_before(rest, place) {
+            if is_quote && self.value_ends_before(rest, place) && !(is_in_quotation && words_go_on(rest)) {
                 return Some(text);
             }
             self.has_stray_quotes |= is_quote;
+            is_in_quotation ^= is_quote && letter == '"';
             text.push(letter);
         }
     }
@@ -172,7 +180,7 @@ impl<'a> Reader<'a> {
             && after.strip_prefix(',').is_some_and(|rest| rest.starts_with(|digit: char| digit.is_ascii_digit()))
             && key(tail(after)) == Key::Absent;
         let next = after.trim_start_matches([' ', '\t']);
-        let stands_alone = next.starts_with(COMMAS) || next.starts_with(['\n', '\r']) || starts_with_comment(next);
+        let stands_alone = next.starts_with(COMMAS) || next.starts_with(['\n', '\r', ';']) || starts_with_comment(next);
         self.rest = after;
         if let Some(value) = literal(word).filter(|_| stands_alone && !is_decimal_comma) {
             return Some(value);
@@ -237,6 +245,16 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// After a quotation inside a string, what looks like JSON's punctuation is text if plain words follow it.
+fn words_go_on(rest: &str) -> bool {
+    let after = match key(rest.trim_start_matches(COMMAS).trim_start()) {
+        Key::Found(_, value) => value,
+        _ => rest.strip_prefix('}').unwrap_or_default(),
+    };
+    let next = after.trim_start_matches(' ');
+    next.starts_with(char::is_lowercase) && literal(split_word(next).0).is_none()
+}
+
 fn follows_container(rest: &str) -> bool {
     let next = rest.trim_start_matches([' ', '\t']);
     next.is_empty()
@@ -281,6 +299,7 @@ mod tests {
             "{'a': 'x y', 'b': [1, True, None,],}",
             "{“a”：“x y”，“b”：［1，true，null］｝",
             "{a: x y, b: [1, true, null]}",
+            "{'a': '''x y''', 'b': [1, true, null]}",
             "{\n a: x y\n b: [1\n true\n null]\n}",
             "{/* c */ \"a\": \"x y\", // c\n \"b\": [1, # c\n true, null] }",
             r#"{"a": "x y" "b": [1, true, null}"#,
@@ -294,7 +313,14 @@ mod tests {
 
     #[test]
     fn quotes_without_a_backslash_stay_in_the_text() {
-        for inside in ["said \"go\", then: left", "\"yes\", \"no\" or \"}\"", "a\nb [\"c\"] d", "the \"Note\": gone"] {
+        for inside in [
+            "said \"go\", then: left",
+            "\"yes\", \"no\" or \"}\"",
+            "a\nb [\"c\"] d",
+            "the \"Note\": gone",
+            "\"no\"} and left",
+            "\"Shut\", \"Danger\": so they left",
+        ] {
             assert_eq!(complete(&format!("{{\"a\": \"{inside}\", \"b\": 1}}")), json!({"a": inside, "b": 1}));
         }
         assert_eq!(complete("['the twins' boat', 'it's']"), json!(["the twins' boat", "it's"]));

@@ -74,10 +74,9 @@ fn holder<'a>(value: &'a Value, key: &str) -> Option<&'a Value> {
     match (field(value, key), value) {
         (Some(inner), _) => Some(if field(inner, key).is_some() { holder(inner, key)? } else { value }),
         (None, Value::Array(items)) if items.len() == 1 => holder(&items[0], key),
-        (None, Value::Object(members)) => members
-            .values()
-            .filter(|member| member.is_object() || members.len() == 1)
-            .find_map(|member| holder(member, key)),
+        (None, Value::Object(members)) => {
+            members.values().filter(|member| member.is_object()).find_map(|member| holder(member, key))
+        }
         _ => None,
     }
 }
@@ -94,8 +93,11 @@ pub(crate) fn read<T>(
     if raw.trim().is_empty() {
         return Err(ReplyError::Empty);
     }
+    // Some models write their JSON as it would stand inside a string.
+    let is_escaped = raw.trim_start().trim_start_matches('"').starts_with("{\\\"");
+    let readings = if is_escaped { vec![syntax::unescaped(raw)] } else { prefill::readings(raw, prefill)? };
     let mut first_fault = None;
-    for text in prefill::readings(raw, prefill)? {
+    for text in readings {
         match Scan::of(&text).and_then(|scan| interpret(&scan)) {
             Ok(answer) => return Ok(answer),
             Err(fault) => first_fault = first_fault.or(Some(fault)),
@@ -120,7 +122,7 @@ mod tests {
         for (opener, closer) in [
             ("<think>", "</think>"),
             ("<Thinking>", "</Thinking>"),
-            ("<reasoning>", "</reasoning>"),
+            ("<reasoning effort=\"low\">", "</reasoning >"),
             ("[THINK]", "[/THINK]"),
             ("◁think▷", "◁/think▷"),
             ("<seed:think>", "</seed:think>"),
@@ -155,6 +157,8 @@ mod tests {
             r#"{"result": {"data": @}}"#,
             r#"{"recap": @}"#,
             "[@]",
+            "@\n```thinking\n{\"recap\": \"draft\"}\n```",
+            r#"@ I weighed {"recap": "Met."} but it is too short."#,
             r#"{"name": "…", "recap": "…"} @"#,
             r#"@ {"name": "...", "recap": "..."}"#,
             r#"{"recap": "First try."} No, better: @"#,
@@ -193,6 +197,7 @@ mod tests {
     fn each_fault_is_named() {
         assert_eq!(recap(" \n", "{"), Err(ReplyError::Empty));
         assert_eq!(recap("{}", ""), Err(ReplyError::Missing("recap")));
+        assert_eq!(recap(r#"{"entities": [{"summary": "A pilot"}]}"#, ""), Err(ReplyError::Missing("recap")));
         assert_eq!(recap("*She nods.*", ""), Err(ReplyError::NoJson));
         assert_eq!(recap("I can't help with that.", "{\"recap\": \""), Err(ReplyError::Refusal));
         assert_eq!(recap(&"[".repeat(MAX_NESTING + 1), ""), Err(ReplyError::TooDeep));

@@ -1,5 +1,7 @@
 //! The markers that model families put around their reasoning.
 
+use super::syntax::FENCE;
+
 const MAX_MARKER_BYTES: usize = 40;
 
 /// A marker's name holds one of these. A block ends at a closing marker with the same one.
@@ -24,6 +26,9 @@ pub struct Marker<'a> {
 impl<'a> Marker<'a> {
     /// The text after the block that this marker opens, if the block ends.
     pub fn after_block(&self) -> Option<&'a str> {
+        if self.stem == FENCE {
+            return self.rest.split_once(FENCE).map(|(_, rest)| rest);
+        }
         markers(self.rest).find(|(_, end)| !end.opens && end.stem == self.stem).map(|(_, end)| end.rest)
     }
 }
@@ -34,6 +39,11 @@ pub fn marker(text: &str) -> Option<Marker<'_>> {
         '<' | 'a' => '>',
         '[' => ']',
         '◁' => '▷',
+        '`' => {
+            let language =
+                text.strip_prefix(FENCE).filter(|language| STEMS.iter().any(|stem| language.starts_with(stem)))?;
+            return Some(Marker { opens: true, stem: FENCE, rest: language });
+        }
         _ => return None,
     };
     for (channel, opens) in CHANNELS {
@@ -48,7 +58,12 @@ pub fn marker(text: &str) -> Option<Marker<'_>> {
         .bytes()
         .take(MAX_MARKER_BYTES)
         .position(|byte| !byte.is_ascii_alphabetic() && !b"/|:_-".contains(&byte))?;
-    let (name, rest) = (&inside[..length], inside[length..].strip_prefix(closer)?);
+    let (name, after_name) = inside.split_at(length);
+    let (attributes, _) = after_name[..after_name.floor_char_boundary(MAX_MARKER_BYTES)].split_once(closer)?;
+    let rest = &after_name[attributes.len() + closer.len_utf8()..];
+    if !attributes.trim().is_empty() && !attributes.contains('=') {
+        return None;
+    }
     // `[thinking]` is a stage direction.
     if closer == ']' && name.contains(char::is_lowercase) {
         return None;

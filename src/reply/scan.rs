@@ -11,6 +11,8 @@ pub struct Piece {
     pub ending: Ending,
     /// The words between the piece before and this one.
     pub lead_in: String,
+    /// The sentence goes on after it.
+    is_in_sentence: bool,
 }
 
 impl Piece {
@@ -54,7 +56,8 @@ impl<'a> Scan<'a> {
                 let lead_in = scan.words[lead_in_start..].into();
                 lead_in_start = scan.words.len();
                 rest = reading.rest;
-                scan.pieces.push(Piece { value: reading.value, ending: reading.ending, lead_in });
+                let is_in_sentence = rest.trim_start_matches([',', ' ', '`']).starts_with(char::is_lowercase);
+                scan.pieces.push(Piece { value: reading.value, ending: reading.ending, lead_in, is_in_sentence });
             } else {
                 scan.words.extend(Some(letter).filter(|letter| !letter.is_whitespace() || !scan.words.is_empty()));
                 rest = tail(rest);
@@ -75,10 +78,16 @@ impl<'a> Scan<'a> {
         let opens_with_answer = self.opens_with_answer(fits);
         let rank = |&(_, piece): &(usize, &Piece)| match piece.ending {
             Ending::Complete if piece.is_example() => 0,
-            Ending::Complete => 1,
-            _ => usize::from(!opens_with_answer),
+            Ending::Complete if piece.is_in_sentence => 1,
+            Ending::Complete => 2,
+            _ if opens_with_answer => 0,
+            _ => 2,
         };
-        let is_candidate = |piece: &Piece| fits(piece) || (piece.ending != Ending::Complete && piece.value.is_object());
+        let is_refusal = wording::is_refusal(&self.words);
+        let is_candidate = |piece: &Piece| {
+            (fits(piece) || (piece.ending != Ending::Complete && piece.value.is_object()))
+                && !(is_refusal && piece.is_example())
+        };
         self.pieces.iter().enumerate().filter(|(_, piece)| is_candidate(piece)).max_by_key(rank).map(|(at, _)| at)
     }
 

@@ -28,7 +28,8 @@ pub fn starts_with_quote(text: &str) -> bool {
 }
 
 pub fn starts_with_comment(text: &str) -> bool {
-    ["//", "/*", "# "].iter().any(|opener| text.starts_with(opener))
+    let is_remark = |rest: &str| !rest.starts_with(|first: char| first.is_ascii_digit());
+    text.starts_with("//") || text.starts_with("/*") || text.strip_prefix("# ").is_some_and(is_remark)
 }
 
 /// `text` without its first character.
@@ -52,6 +53,10 @@ pub fn next_letter(text: &str) -> Option<(char, &str)> {
         _ => return Some((first, rest)),
     };
     Some((letter, tail(rest)))
+}
+
+pub fn unescaped(text: &str) -> String {
+    std::iter::successors(next_letter(text), |(_, rest)| next_letter(rest)).map(|(letter, _)| letter).collect()
 }
 
 fn unicode_escape(text: &str) -> Option<(char, &str)> {

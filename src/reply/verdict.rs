@@ -18,6 +18,8 @@ const DOUBT_MARKS: &str = "n't|?|？|不|没|沒|无|無|ない|ません|않|�
 const NO_BREAK: &str = "no scene break|no scene change|no scene transition|no new scene|no break|no clear scene break|\
     not contain a scene break|not contain any scene break|kein szenenwechsel|keinen szenenwechsel|pas de changement de scène|\
     aucun changement de scène|no hay cambio de escena|нет смены сцены|没有场景";
+/// What follows these tells of the story, and casts no doubt on the verdict.
+const REASONS: &str = " because | since | where | when | with | as ";
 const RESERVATIONS: &str = " but |except|until|however|other than| if |unless|?|*";
 
 /// Whether the text is a way to write "nothing" in place of a number.
@@ -29,6 +31,7 @@ pub fn is_nothing(text: &str) -> bool {
 /// The number in `20`, `#20`, `Message #20` and the like.
 pub fn labelled_number(text: &str) -> Option<usize> {
     let text = folded(text);
+    let text = text.trim_end_matches("[user]").trim_end_matches("[character]");
     let text = text.trim_end_matches(|letter: char| letter.is_whitespace() || ".*`)".contains(letter));
     let text = text.strip_suffix(".0").unwrap_or(text);
     let label = text.trim_end_matches(|digit: char| digit.is_ascii_digit());
@@ -62,13 +65,16 @@ pub fn read(words: &str) -> Result<Option<usize>, ReplyError> {
     let is_alone = numbers.all(|other| other == number);
     let mut sentences = text.split_inclusive(['.', '!', '?', '。', '\n']);
     let sentence = sentences.find(|sentence| sentence.contains(number)).unwrap_or_default();
-    let claim = sentence.split(" because ").next().unwrap_or_default();
-    let (before, after) = claim.split_once(number).ok_or(ReplyError::NoJson)?;
+    let (before, after) = sentence.split_once(number).ok_or(ReplyError::NoJson)?;
+    let after =
+        REASONS.split('|').fold(after, |after, reason| after.split_once(reason).map_or(after, |(claim, _)| claim));
+    let claim = &sentence[..before.len() + number.len() + after.len()];
     let label = before.trim_end_matches([' ', ':', '：']);
     let names_message = label.ends_with(['#', '第'])
         || MESSAGES.split('|').any(|word| label.trim_end_matches(" number").ends_with(word));
     let ends_claim = (label.ends_with(" at") || label.ends_with("break")) && !after.contains(char::is_alphanumeric);
-    if !names_message && !ends_claim {
+    let is_transcript_line = !mentions(before, SCENES) && after.trim_start().starts_with([':', '[']);
+    if is_transcript_line || (!names_message && !ends_claim) {
         return Err(ReplyError::NoJson);
     }
     let is_doubted = mentions(claim, DOUBT_MARKS)

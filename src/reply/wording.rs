@@ -22,9 +22,14 @@ const TASKS: &str = "request|assist with|assist you with|help with th|help you w
     riassu|prośb|treści|w tym pomóc|verzoek|запрос|контент|с этим|просьб|请求|請求|内容|內容|协助|協助|提供|总结|リクエスト|\
     お手伝い|お応え|ご要望|要約|요청|도와|콘텐츠";
 
-/// Lower case, with one kind of apostrophe.
+/// Lower case, with one kind of apostrophe and of digits.
 pub fn folded(text: &str) -> String {
-    text.to_lowercase().replace('’', "'")
+    let plain = |letter: char| match letter {
+        '’' => '\'',
+        '０'..='９' => char::from_digit(u32::from(letter) - u32::from('０'), 10).unwrap_or(letter),
+        _ => letter,
+    };
+    text.chars().flat_map(char::to_lowercase).map(plain).collect()
 }
 
 /// Whether folded text holds an entry of the list.

@@ -11,6 +11,7 @@ const MAX_RATIONALE_CHARS: usize = 240;
 const LIST_KEYS: &str = "breaks|scenebreaks|scenechanges|scenestarts|breakpoints|boundaries|transitions";
 const NUMBER_KEYS: &str =
     "scenebreakat|breakat|scenebreaksat|scenebreakindex|scenebreakmessage|scenestartsat|scenestart|newsceneat";
+const WRAPPER_KEYS: &str = "result|results|answer|output|response";
 /// These hold either the number, or a yes or no with the number beside it.
 const FLAG_KEYS: &str = "scenebreak|break|hasscenebreak|isscenebreak|scenechange|newscene";
 const VAGUE_NUMBER_KEYS: &str = "messagenumber|messageid|messageindex|at|startsat|start|index|number|message|msg|id";
@@ -96,11 +97,22 @@ fn holder(value: &Value) -> Option<&Value> {
         },
         Value::Object(members) => {
             let is_answer = [LIST_KEYS, NUMBER_KEYS, FLAG_KEYS].iter().any(|keys| first_of(value, keys).is_some());
-            let is_wrapped = |member: &&Value| is_structured(member) || members.len() == 1;
+            let is_wrapped = |member: &&Value| member.is_object() || first_of(&member[0], NUMBER_KEYS).is_some();
+            let is_explained = reply::field(value, "rationale").is_some() || first_of(value, "messagenumber").is_some();
             let names_number =
                 || first_of(value, VAGUE_NUMBER_KEYS).is_some_and(|at| matches!(number(at), Ok(Some(_))));
-            let wrapped = || members.values().filter(is_wrapped).find_map(holder);
-            if is_answer { Some(value) } else { wrapped().or_else(|| names_number().then_some(value)) }
+            let wrapped = || {
+                first_of(value, WRAPPER_KEYS)
+                    .filter(|member| !is_wrapped(member))
+                    .into_iter()
+                    .chain(members.values().filter(is_wrapped))
+                    .find_map(holder)
+            };
+            if is_answer {
+                Some(value)
+            } else {
+                wrapped().or_else(|| (is_explained && names_number()).then_some(value))
+            }
         }
         _ => None,
     }
@@ -108,7 +120,8 @@ fn holder(value: &Value) -> Option<&Value> {
 
 fn from_value(value: &Value, ending: Ending) -> Result<Answer, ReplyError> {
     let rationale = rationale(value);
-    let listed = first_of(value, LIST_KEYS);
+    let has_both_forms = first_of(value, NUMBER_KEYS).is_some_and(|at| matches!(number(at), Ok(Some(_))));
+    let listed = first_of(value, LIST_KEYS).filter(|list| !has_both_forms || list.get(0).is_some());
     let (breaks, form) = match listed.or_else(|| number_field(value)).unwrap_or(value) {
         Value::Array(items) => return from_list(items, ending == Ending::CutOffInList, rationale),
         inner if inner.is_object() && ending != Ending::Complete => return Err(ReplyError::CutOff),
@@ -245,7 +258,11 @@ mod tests {
             "Here:\n```json\n{\"sceneBreakAt\": 17}\n```\nDone [1].",
             r#"<think>or {"sceneBreakAt": 11}</think>{"sceneBreakAt": "17"}"#,
             r##"11?</think>{"scene_break_at": "#17"}"##,
-            "{'Scene Break At': 'Message #17',}",
+            "{'Scene Break At': 'Message #17 [USER]',}",
+            "{'sceneBreakAt': '１７'}",
+            "{sceneBreakAt: # 17}",
+            r#""{\"sceneBreakAt\": 17}""#,
+            r#"{"breaks": [], "sceneBreakAt": 17; "rationale": "x"}"#,
             "{sceneBreakAt: Message #17, rationale: dawn, at last}",
             r#"{"sceneBreak": true, "messageNumber": 17.0}"#,
             r#"{"answer": {"break_at": 17}}"#,
@@ -322,6 +339,7 @@ mod tests {
         let replies = [
             "The scene changes at message #17.",
             "**17**",
+            "The break is at message 17, where they may rest after the ride.",
             "Message 17 starts a new scene because they are no longer at sea.",
             "A new scene begins at 17. It opens with \"3 days later\".",
             "Die neue Szene beginnt bei Nachricht 17.",
@@ -337,6 +355,10 @@ mod tests {
             "{}",
             "true",
             "not message 12",
+            r#"{"choices": []}"#,
+            r#"{"id": 17, "text": "She left."}"#,
+            r#"I can't help with that. The format is {"sceneBreakAt": 5, "rationale": "…"}"#,
+            "Message #41 [Odile]: The next scene begins.",
             "The scene doesn't change at message 12.",
             "The scene changes at message 17 or 25.",
             "No scene break at message 12.",
