@@ -1,5 +1,5 @@
 // Starts each of the user's own generations with a `chat-N` tag.
-import { context } from './context.ts';
+import { context, on } from './context';
 
 type Core = typeof import('../../pkg/scenekeeper.js');
 
@@ -21,7 +21,6 @@ const QUIET_PROMPT_SLACK = 2000;
 const MAX_WAITING_QUIET_PROMPTS = 8;
 
 export function tagUserGenerations(core: () => Core, isOn: () => boolean): void {
-  const { eventSource, eventTypes } = context();
   const building = new PromptsBeingBuilt();
 
   function blockFor(kind: string | undefined): string | undefined {
@@ -61,14 +60,14 @@ export function tagUserGenerations(core: () => Core, isOn: () => boolean): void 
 
   // Other extensions may still add to the prompt's start, and may have subscribed since the last generation.
   function listenLast(): void {
-    eventSource.makeLast(eventTypes.CHAT_COMPLETION_SETTINGS_READY, tagChatCompletion);
-    eventSource.makeLast(eventTypes.GENERATE_AFTER_DATA, tagTextCompletion);
+    on('CHAT_COMPLETION_SETTINGS_READY', tagChatCompletion, 'makeLast');
+    on('GENERATE_AFTER_DATA', tagTextCompletion, 'makeLast');
   }
 
   listenLast();
-  eventSource.on(eventTypes.GROUP_WRAPPER_STARTED, () => building.handOverToGroup());
-  eventSource.on(
-    eventTypes.GENERATION_AFTER_COMMANDS,
+  on('GROUP_WRAPPER_STARTED', () => building.handOverToGroup());
+  on(
+    'GENERATION_AFTER_COMMANDS',
     (kind: string | undefined, options: { quiet_prompt?: string } | undefined, isDryRun?: boolean) => {
       if (isDryRun) return;
       listenLast();

@@ -1,8 +1,26 @@
 // The user's own generations, with events in the order in which SillyTavern's `Generate` emits them.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { tagUserGenerations } from '../../js/host/chat-tags.ts';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
 import { core } from './support.js';
+
+// The real context module loads SillyTavern's page script, so a bundle gets a stand-in.
+const standIn = 'export const context = () => fakeHost.context; export const on = (...args) => fakeHost.on(...args);';
+const { outputFiles } = await build({
+  entryPoints: [fileURLToPath(new URL('../../js/host/chat-tags.ts', import.meta.url))],
+  bundle: true,
+  format: 'esm',
+  write: false,
+  plugins: [
+    {
+      name: 'host',
+      setup: (bundler) =>
+        bundler.onResolve({ filter: /context$/ }, () => ({ path: `data:text/javascript,${standIn}`, external: true })),
+    },
+  ],
+});
+const { tagUserGenerations } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
 
 function startHost(mainApi, isOn = () => true) {
   const listeners = {};
@@ -13,9 +31,7 @@ function startHost(mainApi, isOn = () => true) {
     for (const listener of listeners[event] ?? []) listener(...args);
     return args[0];
   };
-  const eventTypes = new Proxy({}, { get: (_, name) => name });
-  const context = { eventSource: { on, makeLast: on }, eventTypes, chat: [{}, {}, {}], chatId: 'Ferry', mainApi };
-  globalThis.SillyTavern = { getContext: () => context };
+  globalThis.fakeHost = { on, context: { chat: [{}, {}, {}], chatId: 'Ferry', mainApi } };
   tagUserGenerations(() => core, isOn);
   return {
     on,
