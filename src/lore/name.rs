@@ -24,7 +24,8 @@ const KANA: &str =
     "をぁぃぅぇぉゃゅょっーあいうえおかきくけこさしすせそたちつてとなにぬねのはひふへほまみむめもやゆよらりるれろわん";
 
 pub fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
+    // Splitting bytes is several times quicker than splitting text.
+    list.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == word.as_bytes())
 }
 
 /// Whether the letter is of a script that sets no space between a name and what follows it.
@@ -36,7 +37,7 @@ pub fn is_unspaced(letter: char) -> bool {
 pub fn fold(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
     let shift = |letter: char, by: i32| char::from_u32((letter as u32).wrapping_add_signed(by)).unwrap_or(letter);
-    for letter in text.chars().flat_map(char::to_lowercase) {
+    for letter in text.to_lowercase().chars() {
         let plain = match letter {
             '\0'..='\x7f' => letter,
             '\u{300}'..='\u{36f}' | '\u{200b}'..='\u{200d}' | '\u{2060}' => continue,
