@@ -15,6 +15,8 @@ const OFFLINE_CONFIG = {
   enableDownloadableTokenizers: false,
   enableServerPluginsAutoUpdate: false,
   extensions: { autoUpdate: false, models: { autoDownload: false } },
+  // As an npm dependency SillyTavern cannot load its image codecs, and logs a stack trace for each thumbnail.
+  thumbnails: { enabled: false },
   // At the default level every prompt is printed.
   logging: { minLogLevel: 2 },
 };
