@@ -1,1 +1,3 @@
-//! excerpt
+pub fn excerpt(t: &str, l: usize) -> String {
+    t.chars().take(l).collect::<String>().replace('\n', " ")
+}
