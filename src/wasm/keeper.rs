@@ -1,0 +1,170 @@
+//! The engine as the glue meets it: events and commands in, views out.
+
+use super::host::Host;
+use super::mailbox::Mailbox;
+use super::{from_js, to_js};
+use crate::engine::{Engine, Event, Outcome};
+use std::cell::{Ref, RefCell};
+use std::rc::Rc;
+use wasm_bindgen::prelude::*;
+
+thread_local! {
+    static HOST: RefCell<Option<Host>> = const { RefCell::new(None) };
+}
+
+#[wasm_bindgen]
+pub struct Keeper(Rc<Mailbox>);
+
+#[wasm_bindgen]
+impl Keeper {
+    #[wasm_bindgen(constructor)]
+    pub fn new(host: Host) -> Self {
+        HOST.set(Some(host.clone()));
+        std::panic::set_hook(Box::new(|panic| {
+            HOST.with_borrow(|host| host.iter().for_each(|host| host.crashed(&panic.to_string())));
+        }));
+        Self(Mailbox::new(host))
+    }
+
+    pub fn observe(&self, #[wasm_bindgen(unchecked_param_type = "T.HostEvent")] event: JsValue) -> Result<(), JsError> {
+        self.0.post(Event::Host(from_js(event)?));
+        Ok(())
+    }
+
+    /// The outcome arrives through `Host.resolve`.
+    pub fn command(&self, ticket: u32, #[wasm_bindgen(unchecked_param_type = "T.Command")] command: JsValue) {
+        match from_js(command) {
+            Ok(command) => self.0.post(Event::Command(ticket, command)),
+            Err(error) => {
+                self.0.host.resolve(ticket, to_js(&Outcome::from(phrase!("That is not a valid request: ${0}.", error))))
+            }
+        }
+    }
+
+    /// For `Host.syncBook` alone.
+    #[wasm_bindgen(js_name = planBook, unchecked_return_type = "T.BookPlan | null")]
+    pub fn plan_book(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "T.BookSnapshot")] snapshot: JsValue,
+    ) -> Result<JsValue, JsError> {
+        Ok(to_js(&self.0.engine.borrow_mut().plan_book(&from_js(snapshot)?)))
+    }
+
+    fn engine(&self) -> Ref<'_, Engine> {
+        self.0.engine.borrow()
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "T.Status")]
+    pub fn status(&self) -> JsValue {
+        to_js(&self.engine().status())
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "T.Overview")]
+    pub fn overview(&self) -> JsValue {
+        to_js(&self.engine().overview())
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "T.SceneView | null")]
+    pub fn divider(&self, end: usize) -> JsValue {
+        to_js(&self.engine().divider(end))
+    }
+
+    #[wasm_bindgen(js_name = sceneList, unchecked_return_type = "T.ListedScene[]")]
+    pub fn scene_list(&self) -> JsValue {
+        to_js(&self.engine().scene_list())
+    }
+
+    #[wasm_bindgen(js_name = scenePage, unchecked_return_type = "T.ScenePage")]
+    pub fn scene_page(&self, search: &str, skip: usize, take: usize) -> JsValue {
+        to_js(&self.engine().scene_page(search, skip, take))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "T.Timeline")]
+    pub fn timeline(&self) -> JsValue {
+        to_js(&self.engine().timeline())
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "T.MemoryView")]
+    pub fn memory(&self) -> JsValue {
+        to_js(&self.engine().memory())
+    }
+
+    pub fn markdown(&self) -> String {
+        self.engine().markdown()
+    }
+
+    #[wasm_bindgen(js_name = scanEstimate, unchecked_return_type = "T.Estimate")]
+    pub fn scan_estimate(&self) -> JsValue {
+        to_js(&self.engine().scan_estimate())
+    }
+
+    #[wasm_bindgen(js_name = missingEstimate, unchecked_return_type = "T.Estimate")]
+    pub fn missing_estimate(&self) -> JsValue {
+        to_js(&self.engine().missing_estimate())
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "T.ActivityView")]
+    pub fn activity(&self) -> JsValue {
+        to_js(&self.engine().activity())
+    }
+
+    #[wasm_bindgen(js_name = callText, unchecked_return_type = "T.CallText | null")]
+    pub fn call_text(&self, id: u32) -> JsValue {
+        to_js(&self.engine().call_text(id))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "T.SettingsView")]
+    pub fn settings(&self) -> JsValue {
+        to_js(&self.engine().settings())
+    }
+
+    #[wasm_bindgen(js_name = settingsFile)]
+    pub fn settings_file(&self) -> String {
+        self.engine().settings_file()
+    }
+
+    #[wasm_bindgen(js_name = tagsRequests)]
+    pub fn tags_requests(&self) -> bool {
+        self.engine().tags_requests()
+    }
+
+    #[wasm_bindgen(js_name = previewRule, unchecked_return_type = "T.RulePreview")]
+    pub fn preview_rule(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "T.Rule")] rule: JsValue,
+    ) -> Result<JsValue, JsError> {
+        Ok(to_js(&self.engine().preview_rule(&from_js(rule)?)))
+    }
+
+    /// What was active for one reply, by default the latest.
+    #[wasm_bindgen(js_name = activeLore, unchecked_return_type = "T.ActiveEntry[]")]
+    pub fn active_lore(&self, index: Option<usize>) -> JsValue {
+        to_js(&self.engine().active_lore(index))
+    }
+
+    #[wasm_bindgen(js_name = stillActiveLore, unchecked_return_type = "T.ActiveEntry[]")]
+    pub fn still_active_lore(&self) -> JsValue {
+        to_js(&self.engine().still_active_lore())
+    }
+
+    /// What was active for any reply from `start` to `end`.
+    #[wasm_bindgen(js_name = activeLoreIn, unchecked_return_type = "T.CountedEntry[]")]
+    pub fn active_lore_in(&self, start: usize, end: usize) -> JsValue {
+        to_js(&self.engine().active_lore_in(start..=end))
+    }
+
+    #[wasm_bindgen(js_name = lorePage, unchecked_return_type = "T.LorePage")]
+    pub fn lore_page(&self, search: &str, skip: usize, take: usize) -> JsValue {
+        to_js(&self.engine().lore_page(search, skip, take))
+    }
+
+    #[wasm_bindgen(js_name = entryChanges, unchecked_return_type = "T.LoreChange[]")]
+    pub fn entry_changes(&self, entry: u32) -> JsValue {
+        to_js(&self.engine().entry_changes(entry))
+    }
+
+    #[wasm_bindgen(js_name = sceneChanges, unchecked_return_type = "T.LoreChange[]")]
+    pub fn scene_changes(&self, end: usize) -> JsValue {
+        to_js(&self.engine().scene_changes(end))
+    }
+}
