@@ -1,0 +1,57 @@
+// Telling the core what happens in SillyTavern. The host awaits its listeners, so none of these waits for a model.
+
+import { observe, run, view, wasm } from './core';
+import { trackActiveLore } from './host/active-lore';
+import { tagUserGenerations } from './host/chat-tags';
+import { type ChatMessage, on } from './host/context';
+import { extrasOf, omit } from './host/prompt';
+import { deleteJournals } from './host/storage';
+
+const STIRRING = [
+  'GENERATION_ENDED',
+  'GENERATION_STOPPED',
+  'GROUP_WRAPPER_FINISHED',
+  'ONLINE_STATUS_CHANGED',
+  'SETTINGS_UPDATED',
+];
+
+const changed = (index: unknown): void =>
+  observe({ message_changed: { index: Number.isInteger(Number(index)) ? Number(index) : null } });
+
+export function followHost(): void {
+  on('CHAT_CHANGED', () => observe('chat_opened'));
+  on('CHAT_RENAMED', ({ oldFileName }: { oldFileName: string }) =>
+    observe({ chat_renamed: { from: oldFileName.replace(/\.jsonl$/, '') } }),
+  );
+  on('CHAT_DELETED', deleteJournals);
+  on('GROUP_CHAT_DELETED', deleteJournals);
+  on('MESSAGE_SENT', () => observe('message_added'));
+  on('MESSAGE_RECEIVED', (_: number, kind: string) => observe(kind === 'first_message' ? 'stirred' : 'message_added'));
+  on('MESSAGE_EDITED', changed);
+  on('MESSAGE_UPDATED', changed);
+  on('MESSAGE_SWIPED', changed);
+  on('MESSAGE_SWIPE_DELETED', ({ messageId }: { messageId: number }) => changed(messageId));
+  // Its argument is the chat's new length, and the core notices a shorter chat by itself.
+  on('MESSAGE_DELETED', () => observe('stirred'));
+  for (const event of STIRRING) on(event, () => observe('stirred'));
+  watchSilentChanges();
+  trackActiveLore(async (index, report) => observe({ lore_activated: { index, report } }));
+  tagUserGenerations(wasm, () => view((views) => views.tagsRequests()) === true);
+}
+
+/** Moving, copying and hiding a message raise no event, but they show in these two attributes. */
+function watchSilentChanges(): void {
+  const observer = new MutationObserver((records) => {
+    const isReal = ({ target, attributeName, oldValue }: MutationRecord): boolean =>
+      Boolean(oldValue) && (target as Element).getAttribute(attributeName ?? '') !== oldValue;
+    if (records.some(isReal)) changed(undefined);
+  });
+  const chat = document.getElementById('chat');
+  if (chat) observer.observe(chat, { subtree: true, attributeFilter: ['mesid', 'is_system'], attributeOldValue: true });
+}
+
+/** The manifest's `generate_interceptor`. */
+export async function intercept(copies: ChatMessage[]): Promise<void> {
+  const outcome = await run('build_prompt');
+  if (outcome.kind === 'omit') omit(copies, extrasOf(outcome.value));
+}

@@ -1,0 +1,150 @@
+// The part of SillyTavern that we use, typed from its source.
+
+import type { ChatIdentity } from '../generated/types';
+
+export type Fields = Record<string, unknown>;
+
+export interface ChatMessage {
+  name: string;
+  mes: string;
+  is_user: boolean;
+  is_system?: boolean;
+  extra?: Fields;
+  swipe_id?: number;
+  swipe_info?: ({ extra?: Fields } | null)[];
+}
+
+export interface Profile {
+  id: string;
+  name: string;
+  api?: string;
+  model?: string;
+  preset?: string;
+  instruct?: string;
+  proxy?: string;
+  'api-url'?: string;
+  'secret-id'?: string;
+  'prompt-post-processing'?: string;
+}
+
+export interface PromptMessage {
+  role: 'user' | 'assistant';
+  content: string;
+}
+
+interface PresetManager {
+  getAllPresets(): string[];
+  getCompletionPresetByName(name: string): Fields | undefined;
+}
+
+interface Character {
+  name: string;
+  avatar: string;
+  data?: { extensions?: { world?: string } };
+}
+
+interface Popup {
+  show(): Promise<unknown>;
+  completeCancelled(): Promise<void>;
+}
+
+type Listener = (...details: never[]) => unknown;
+
+export interface Context {
+  chat: ChatMessage[];
+  chatId?: string;
+  chatMetadata: Fields & { integrity?: string; main_chat?: string; world_info?: string };
+  characters: Character[];
+  characterId?: string | number;
+  groups: { id: string; chats: string[]; members: string[] }[];
+  groupId: string | null;
+  name1: string;
+  name2: string;
+  mainApi: string;
+  onlineStatus: string;
+  maxContext: number;
+  eventSource: Record<'on' | 'makeFirst' | 'makeLast' | 'removeListener', (event: string, listener: Listener) => void>;
+  eventTypes: Record<string, string>;
+  extensionSettings: Fields & { connectionManager?: { profiles: Profile[] } };
+  powerUserSettings: Fields & { instruct: Fields; experimental_macro_engine?: boolean };
+  chatCompletionSettings: Fields;
+  textCompletionSettings: Fields;
+  CONNECT_API_MAP: Record<string, { selected: string; source?: string; type?: string }>;
+  ChatCompletionService: {
+    presetToGeneratePayload(preset: Fields, overrides: Fields, payload: Fields): Promise<Fields>;
+  };
+  TextCompletionService: {
+    constructPrompt(messages: PromptMessage[], instruct: Fields, overrides: Fields): string;
+    presetToGeneratePayload(preset: Fields, overrides: Fields, payload: Fields): Fields;
+  };
+  getChatCompletionModel(): string;
+  getPresetManager(api: string): PresetManager | null;
+  generateRawData(options: { prompt: string; prefill: string }): Promise<unknown>;
+  extractMessageFromData(data: unknown, api: string): string;
+  getRequestHeaders(): Record<string, string>;
+  saveSettingsDebounced(): void;
+  saveMetadata(): Promise<void>;
+  setExtensionPrompt(key: string, text: string, position: number, depth: number, scan: boolean, role: number): void;
+  macros: { register(name: string, macro: { handler: () => string; description: string }): void };
+  registerMacro(name: string, handler: () => string, description: string): void;
+  symbols: { ignore: symbol };
+  SlashCommandParser: { addCommandObject(command: unknown): void };
+  SlashCommand: { fromProps(properties: Fields): unknown };
+  SlashCommandArgument: { fromProps(properties: Fields): unknown };
+  Popup: new (content: HTMLElement, type: number, input: string, options: Fields) => Popup;
+  POPUP_TYPE: Record<'TEXT' | 'CONFIRM' | 'DISPLAY', number>;
+  translate(text: string): string;
+  getCurrentLocale(): string;
+  uuidv4(): string;
+  loadWorldInfo(name: string): Promise<unknown>;
+  saveWorldInfo(name: string, data: unknown, immediately: boolean): Promise<void>;
+  getWorldInfoNames(): string[];
+  updateWorldInfoList(): Promise<void>;
+  reloadWorldInfoEditor(name: string): void;
+}
+
+/** Exports of the host's `script.js` that its context lacks. They are live bindings. */
+interface Script {
+  readonly isChatSaving: boolean;
+  readonly amount_gen: number;
+  isGenerating(): boolean;
+  getMaxContextTokens(): number;
+  showMoreMessages(count: number): Promise<void>;
+  doNewChat(): Promise<void>;
+  doNavbarIconClick(this: HTMLElement): Promise<void>;
+}
+
+declare const SillyTavern: { getContext(): Context };
+
+/** Its scalars are snapshots, so take a new one after every await. */
+export const context = (): Context => SillyTavern.getContext();
+
+/** One of the host's own modules, by its path under `public/`. */
+export const hostModule = <Module>(path: string): Promise<Module> => import(new URL(path, document.baseURI).href);
+
+export const script = await hostModule<Script>('script.js');
+
+export function on(event: string, listener: Listener, order: 'on' | 'makeFirst' | 'makeLast' = 'on'): void {
+  const { eventSource, eventTypes } = context();
+  eventSource[order](eventTypes[event] ?? event, listener);
+}
+
+function selectedChat(): { owner: string; name: string } {
+  const { groupId, characters, characterId, chatId } = context();
+  return { owner: groupId ?? characters[Number(characterId)]?.avatar ?? '', name: chatId ?? '' };
+}
+
+let announced = selectedChat();
+on('CHAT_CHANGED', () => (announced = selectedChat()), 'makeFirst');
+
+/**
+ * Null unless the messages in memory are surely those of the chat that is named. While it changes chats the host
+ * empties the array, swaps the name and resets the metadata at different moments, with no event before.
+ */
+export function chatIdentity(): ChatIdentity | null {
+  const { chat, chatMetadata } = context();
+  const { owner, name } = selectedChat();
+  const isSettled = name && owner === announced.owner && name === announced.name && chat.length > 0;
+  if (!isSettled || !chatMetadata.integrity) return null;
+  return { owner, name, integrity: String(chatMetadata.integrity), parent: String(chatMetadata.main_chat ?? '') };
+}

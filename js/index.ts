@@ -1,0 +1,38 @@
+// The extension's entry point.
+
+import { createApi } from './api';
+import { start } from './core';
+import { followHost, intercept } from './events';
+import { DATA_KEY } from './host/chat';
+import { context, hostModule } from './host/context';
+import { registerMacro } from './host/prompt';
+import { deleteJournals } from './host/storage';
+import { t, toast } from './host/words';
+import { registerSlashCommands } from './slash-commands';
+import { mountInterface } from './ui/index';
+
+context().extensionSettings[DATA_KEY] ??= {};
+
+const ready = start().then(() => {
+  followHost();
+  registerSlashCommands();
+  registerMacro();
+  mountInterface();
+});
+
+ready.catch((error: unknown) => {
+  console.error('[Scenekeeper]', error);
+  toast(
+    'error',
+    t`Scenekeeper could not load (${String(error)}). SillyTavern works as usual; try updating the extension.`,
+  );
+});
+
+Object.assign(globalThis, { Scenekeeper: createApi(ready), scenekeeperIntercept: intercept });
+
+/** The manifest's `clean` hook. The host reloads the page next, so the save cannot wait for its debounce. */
+export async function clean(): Promise<void> {
+  delete context().extensionSettings[DATA_KEY];
+  deleteJournals();
+  await (await hostModule<{ saveSettings(): Promise<void> }>('script.js')).saveSettings();
+}

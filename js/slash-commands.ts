@@ -1,0 +1,102 @@
+// Slash commands. Each finishes its work before it returns, and asks nothing.
+
+import { run, view } from './core';
+import type { Command } from './generated/types';
+import { context } from './host/context';
+import { sayAll, t } from './host/words';
+
+const QUEUE_ACTIONS: Record<string, Command | undefined> = {
+  status: undefined,
+  wait: 'wait',
+  pause: 'pause',
+  resume: 'resume',
+  retry: { retry: null },
+  clear: 'stop',
+};
+
+/** The host shows a thrown error and stops the script, which is right for a command that could not do its job. */
+async function perform(command: Command): Promise<string> {
+  const outcome = await run(command);
+  if (outcome.kind === 'failed') throw new Error(sayAll(outcome.value));
+  if (outcome.kind === 'said') return sayAll(outcome.value);
+  if (outcome.kind === 'text') return outcome.value;
+  return outcome.kind === 'done' ? '' : JSON.stringify(outcome.value);
+}
+
+/** Reads a view once the core has caught up with the chat. */
+async function current<Result>(read: Parameters<typeof view<Result>>[0]): Promise<Result | undefined> {
+  await perform('refresh');
+  return view(read);
+}
+
+function messageNumber(argument: string): number | null {
+  const text = argument.trim().normalize('NFKC');
+  if (!text) return null;
+  if (!/^#?\d{1,9}$/.test(text)) throw new Error(t`“${text}” is not a message number.`);
+  return Number(text.replace('#', ''));
+}
+
+async function queue(argument: string): Promise<string> {
+  const action = argument.trim().toLowerCase() || 'status';
+  if (!Object.hasOwn(QUEUE_ACTIONS, action))
+    throw new Error(t`Choose one of: ${Object.keys(QUEUE_ACTIONS).join(', ')}.`);
+  await perform(QUEUE_ACTIONS[action] ?? 'refresh');
+  return JSON.stringify(view((views) => views.status().queue));
+}
+
+export function registerSlashCommands(): void {
+  const { SlashCommandParser, SlashCommand, SlashCommandArgument } = context();
+  const add = (
+    name: string,
+    helpString: string,
+    handle: (argument: string) => Promise<string>,
+    argument?: object,
+  ): void =>
+    SlashCommandParser.addCommandObject(
+      SlashCommand.fromProps({
+        name,
+        helpString,
+        callback: (_: unknown, value: unknown) => handle(String(value ?? '')),
+        unnamedArgumentList: argument ? [SlashCommandArgument.fromProps({ isRequired: false, ...argument })] : [],
+      }),
+    );
+  const number = { description: t`message number`, typeList: ['number'] };
+
+  add('scene-scan', t`Scans the chat for scene breaks, and returns a summary.`, () => perform('scan'));
+  add('scene-list', t`Returns the closed scenes as JSON.`, async () =>
+    JSON.stringify(await current((views) => views.sceneList())),
+  );
+  add(
+    'scene-break',
+    t`Sets or removes the end of a scene after a message, by default the latest.`,
+    async (index) => perform({ toggle_break: messageNumber(index) }),
+    number,
+  );
+  add('scene-suggest', t`Returns the local detector's scene starts, and marks nothing.`, () => perform('suggest'));
+  add('scene-undo', t`Removes the breaks that the last scan found.`, () => perform('undo_scan'));
+  add(
+    'scene-recap',
+    t`Recaps the scene that holds a message, by default the latest closed one.`,
+    async (index) => perform({ recap: messageNumber(index) }),
+    number,
+  );
+  add(
+    'running-recap',
+    t`Returns the story so far, as it is injected.`,
+    async () => (await current((views) => views.memory().injected)) ?? '',
+  );
+  add(
+    'active-lore',
+    t`Returns the lorebook entries that were active for a reply, by default the latest.`,
+    async (argument) => {
+      const index = messageNumber(argument);
+      return JSON.stringify(await current((views) => views.activeLore(index)));
+    },
+    number,
+  );
+  add('scene-queue', t`Drives the queue, and returns its state as JSON.`, queue, {
+    description: t`action`,
+    typeList: ['string'],
+    enumList: Object.keys(QUEUE_ACTIONS),
+  });
+}
