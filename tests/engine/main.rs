@@ -1,0 +1,14 @@
+//! The engine against a fake SillyTavern and a scripted model, in virtual time.
+#![cfg(not(target_arch = "wasm32"))]
+
+mod model;
+mod table;
+mod tavern;
+
+mod detection;
+mod lore;
+mod providers;
+mod recaps;
+mod simulation;
+mod storage;
+mod users;

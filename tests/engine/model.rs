@@ -1,0 +1,73 @@
+//! A model that answers from the text of its prompt. Each message holds a token such as `m7;`, and whatever the model
+//! writes about a message repeats its token, so a test can tell what a recap knows.
+
+use scenekeeper::provider::{Fault, Request, Response};
+use serde_json::{Value, json};
+use std::collections::BTreeSet;
+
+/// Opens a scene for the model, and means nothing to the local detector.
+pub const OPENER: &str = "Zounds";
+
+pub fn tokens(text: &str) -> BTreeSet<usize> {
+    let pieces = text.match_indices(';').filter_map(|(end, _)| text[..end].rsplit_once('m'));
+    pieces.filter_map(|(_, digits)| digits.parse().ok()).collect()
+}
+
+fn retold(text: &str) -> String {
+    tokens(text).iter().map(|token| format!("m{token};")).collect()
+}
+
+/// The listed messages, as number and text.
+pub fn listed(request: &Request) -> Vec<(usize, &str)> {
+    let lines = request.prompt.lines().filter_map(|line| line.strip_prefix("Message #")?.split_once(" ["));
+    lines.map(|(number, text)| (number.parse().unwrap(), text)).collect()
+}
+
+pub fn is(request: &Request, operation: &str) -> bool {
+    request.operation.starts_with(operation)
+}
+
+pub fn first_candidate(request: &Request) -> usize {
+    request.operation.split('-').nth(1).unwrap().parse().unwrap()
+}
+
+pub fn openers(request: &Request) -> Vec<usize> {
+    listed(request).into_iter().skip(1).filter(|(_, text)| text.contains(OPENER)).map(|(number, _)| number).collect()
+}
+
+pub fn text(reply: &str) -> Response {
+    Response::Reply { text: reply.into(), finish_reason: "stop".into() }
+}
+
+pub fn json(reply: Value) -> Response {
+    text(&reply.to_string())
+}
+
+pub fn fault(status: Option<u16>, message: &str) -> Response {
+    Response::Fault(Fault { status, message: message.into(), is_out_of_quota: false })
+}
+
+pub fn breaks(starts: impl IntoIterator<Item = usize>) -> Response {
+    json(
+        json!({"breaks": starts.into_iter().map(|at| json!({"sceneBreakAt": at, "rationale": "A cue", "confidence": 0.9})).collect::<Vec<_>>()}),
+    )
+}
+
+pub fn one_break(request: &Request) -> Response {
+    let first = openers(request).into_iter().find(|&at| at >= first_candidate(request));
+    json(json!({"sceneBreakAt": first.map_or(json!(false), |at| json!(at)), "rationale": "A cue"}))
+}
+
+pub fn capable(request: &Request) -> Response {
+    match request.operation.split('-').next().unwrap() {
+        "detect_scene_break" => breaks(openers(request)),
+        "generate_scene_recap" => {
+            let told = retold(&listed(request).iter().map(|(_, text)| *text).collect::<String>());
+            let entity = json!({"name": "Bo Lark", "type": "character", "facts": [format!("Bo saw {told} happen")], "supersedes": told.contains("5;")});
+            json(json!({"name": "A scene", "recap": format!("Recap {told}"), "entities": [entity]}))
+        }
+        "validate_recap" => json(json!({"valid": true, "reason": ""})),
+        "combine_scene_with_running" => json(json!({"recap": format!("Story {}", retold(&request.prompt))})),
+        _ => json(json!({"content": format!("Bo saw {} happen, all told", retold(&request.prompt))})),
+    }
+}

@@ -1,0 +1,193 @@
+use crate::model::{self, tokens};
+use crate::table::Table;
+use scenekeeper::chat::estimate_tokens;
+use scenekeeper::engine::view::RecapState;
+use scenekeeper::engine::{Command, Outcome};
+use serde_json::json;
+
+pub fn recapped(scenes: &[usize], settings: serde_json::Value) -> Table {
+    let mut table = Table::new(scenes, settings);
+    table.run(Command::Scan);
+    table.sent.clear();
+    table
+}
+
+fn state(table: &Table, end: usize) -> RecapState {
+    table.engine.divider(end).unwrap().state
+}
+
+#[test]
+fn a_windows_recaps_come_before_the_next_window_and_several_scenes_share_a_fold() {
+    let mut table = Table::new(&[30, 30, 30, 10], json!({"lorebook_updates": false}));
+    table.run(Command::Scan);
+    let expected = [
+        "detect_scene_break-4-71",
+        "generate_scene_recap-0-29",
+        "generate_scene_recap-30-59",
+        "detect_scene_break-70-97",
+        "generate_scene_recap-60-89",
+        "combine_scene_with_running-0-89",
+    ];
+    assert_eq!((table.operations(), tokens(&table.injected)), (expected.into(), (0..90).collect()));
+}
+
+#[test]
+fn a_failed_recap_stops_neither_the_scan_nor_the_other_recaps() {
+    let mut table = Table::new(&[30, 30, 30, 10], json!({}));
+    table.on("generate_scene_recap-0", |_| model::text("I'm sorry, but I can't help with that."));
+    table.run(Command::Scan);
+    assert_eq!(
+        (table.ends(), tokens(&table.injected), table.engine.status().queue.failed),
+        (vec![29, 59, 89], (30..90).collect(), 1)
+    );
+    table.script = Box::new(model::capable);
+    table.run(Command::Retry(None));
+    assert_eq!(tokens(&table.injected), (0..90).collect());
+}
+
+#[test]
+fn a_scene_too_long_for_the_context_is_read_in_parts_even_across_a_reload() {
+    let mut table = Table::new(&[12], json!({}));
+    table.state().context_tokens = 4095;
+    let long: String = (1000..1200).map(|token| format!("{} m{token}; ", "word ".repeat(200))).collect();
+    table.edit(3, &long);
+    table.on("generate", |request| {
+        model::json(json!({"recap": format!("Part of {} tokens.", tokens(&request.prompt).len())}))
+    });
+    table.ask(Command::ToggleBreak(Some(9)));
+    (0..5).for_each(|_| table.answer(0));
+    table.reload_page();
+    table.sent.remove(5);
+    table.settle();
+    let parts = table.requests("generate");
+    assert!(parts.iter().all(|request| estimate_tokens(request.prompt.len()) + request.max_tokens <= 4095));
+    assert_eq!(parts.iter().map(|request| tokens(&request.prompt).len()).sum::<usize>(), 209);
+    assert_eq!((state(&table, 9), table.engine.status().queue.failed), (RecapState::Recapped, 0));
+}
+
+#[test]
+fn a_cut_off_or_reasoning_reply_never_replaces_the_recap() {
+    for reply in [r#"{"name":"X","recap":"They wal"#, "<think>So they walk</think>"] {
+        let mut table = recapped(&[8, 8], json!({}));
+        table.on("generate", move |_| model::text(reply));
+        assert!(matches!(table.run(Command::Recap(None)), Outcome::Failed(_)));
+        assert_eq!(tokens(&table.engine.scene_list()[0].recap), (0..8).collect());
+        assert!(table.sent[1].1.max_tokens > table.sent[0].1.max_tokens);
+    }
+}
+
+#[test]
+fn a_recap_that_fails_validation_is_redone_with_the_reason_a_bounded_number_of_times() {
+    let mut table = Table::new(&[8, 8], json!({"recap_validation": true}));
+    table.on("validate_recap-coherence", |_| model::json(json!({"valid": false, "reason": "Who is Bo?"})));
+    table.run(Command::Scan);
+    let recaps = table.requests("generate");
+    assert!(
+        recaps.len() == 3 && recaps[1].prompt.contains("Who is Bo?") && table.engine.scene_list()[0].recap.is_empty()
+    );
+    table.script = Box::new(model::capable);
+    table.run(Command::Retry(None));
+    assert_eq!((state(&table, 7), table.requests("validate_recap-relevance").len()), (RecapState::Recapped, 1));
+}
+
+#[test]
+fn an_edit_makes_one_recap_stale_and_only_that_is_redone() {
+    let mut table = recapped(&[8, 8, 8, 8], json!({"lorebook_updates": false}));
+    table.edit(10, "And they fight m900;");
+    table.hide(3);
+    table.run(Command::Wait);
+    assert_eq!(
+        ([7, 15, 23].map(|end| state(&table, end)), table.sent.len()),
+        ([RecapState::Recapped, RecapState::Stale, RecapState::Recapped], 0)
+    );
+    table.run(Command::RedoStale);
+    assert_eq!(table.operations(), ["generate_scene_recap-8-15", "combine_scene_with_running-0-23"]);
+    assert!(tokens(&table.injected).contains(&900) && !tokens(&table.injected).contains(&10));
+}
+
+#[test]
+fn the_hosts_rewriting_of_a_greeting_is_no_edit() {
+    let mut table = Table::new(&[8, 8], json!({}));
+    table.edit(0, "Hello, {{user}}.");
+    table.run(Command::Scan);
+    table.edit(0, "Hello, Ann.");
+    assert_eq!(state(&table, 7), RecapState::Recapped);
+}
+
+#[test]
+fn the_users_recap_beats_a_call_under_way_reaches_the_prompt_and_outlives_regeneration() {
+    let mut table = recapped(&[8, 8, 8], json!({}));
+    table.ask(Command::Recap(Some(3)));
+    table.run(Command::EditRecap { end: 7, text: "Mine.".into() });
+    assert!(table.aborted == 1 && table.injected.contains("Mine.") && table.sent.len() == 1);
+    table.edit(2, "Changed.");
+    table.run(Command::RedoStale);
+    assert_eq!(table.engine.scene_list()[0].recap, "Mine.");
+    table.run(Command::Recap(Some(3)));
+    table.run(Command::RestoreRecap { end: 7, version: 1 });
+    assert_eq!(table.engine.scene_list()[0].recap, "Mine.");
+}
+
+#[test]
+fn a_branch_and_deleting_back_know_nothing_of_what_followed_at_once_and_for_free() {
+    let mut table = recapped(&[10; 9], json!({}));
+    table.branch("branch", 34);
+    assert_eq!(tokens(&table.injected), (0..30).collect());
+    table.open("first");
+    table.delete(75..90);
+    assert_eq!(tokens(&table.injected), (0..70).collect());
+    while table.length() > 15 {
+        table.delete(table.length() - 1..table.length());
+    }
+    table.settle();
+    assert_eq!((tokens(&table.injected), table.ends(), table.sent.len()), ((0..10).collect(), vec![9], 0));
+}
+
+#[test]
+fn cutting_from_the_middle_to_the_end_leaves_no_later_scene() {
+    let mut table = recapped(&[10; 4], json!({}));
+    while table.length() > 15 {
+        table.delete(15..16);
+    }
+    assert_eq!((tokens(&table.injected), table.ends()), ((0..10).collect(), vec![9]));
+}
+
+#[test]
+fn the_running_recap_goes_on_from_the_users_edit_and_rolls_back() {
+    let mut table = recapped(&[8, 8], json!({}));
+    let before = table.injected.clone();
+    table.run(Command::EditRunning("Only m500; {{setvar::a::1}}".into()));
+    assert!(!table.injected.contains("{{"));
+    table.run(Command::RollBackRunning);
+    assert_eq!(table.injected, before);
+    table.run(Command::EditRunning("Only m500;".into()));
+    table.run(Command::ToggleBreak(None));
+    assert_eq!(tokens(&table.injected), (8..16).chain([500]).collect());
+}
+
+#[test]
+fn only_old_scenes_that_the_memory_covers_leave_the_prompt() {
+    let mut table = recapped(&[8; 6], json!({"keep_recent_scenes": 1}));
+    assert_eq!(table.run(Command::BuildPrompt), Outcome::Omit(vec![(0, 31)]));
+    table.edit(10, "Changed.");
+    assert_eq!(table.run(Command::BuildPrompt), Outcome::Omit(vec![(0, 7), (16, 31)]));
+    table.configure(json!({"running_recap": false}));
+    assert_eq!((table.run(Command::BuildPrompt), &*table.injected), (Outcome::Omit(vec![]), ""));
+}
+
+#[test]
+fn a_break_by_hand_after_a_whole_unscanned_chat_is_no_surprise_bill() {
+    let mut table = Table::new(&[600], json!({}));
+    table.run(Command::ToggleBreak(None));
+    assert!(table.sent.is_empty() && table.notices[0].contains("600 messages"));
+}
+
+#[test]
+fn a_new_chat_inherits_memory_and_lore_with_the_open_scene() {
+    let mut table = recapped(&[8, 8], json!({}));
+    let Outcome::Carry(prologue) = table.run(Command::WrapUp) else { panic!() };
+    table.write_chat("sequel", &[1]);
+    table.open("sequel");
+    table.run(Command::Inherit(json!(prologue)));
+    assert_eq!((tokens(&table.injected), tokens(&table.book_text())), ((0..16).collect(), (0..16).collect()));
+}

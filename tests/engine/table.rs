@@ -1,0 +1,360 @@
+//! A user, the engine and the fake host at one table. It runs effects as the glue would.
+
+use crate::model::{self, OPENER};
+use crate::tavern::{File, State, Tavern};
+use scenekeeper::engine::{
+    BookResult, CallId, ChatIdentity, Command, Effect, Engine, Event, HostEvent, Outcome, SaveResult,
+};
+use scenekeeper::provider::{Request, Response};
+use serde_json::{Value, json};
+use std::cell::RefMut;
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+/// `TRACE=1` prints every event, which with one seed shows how a simulation went wrong.
+static IS_TRACING: LazyLock<bool> = LazyLock::new(|| std::env::var_os("TRACE").is_some());
+
+pub type Script = Box<dyn FnMut(&Request) -> Response>;
+
+pub struct Table {
+    pub tavern: Tavern,
+    pub engine: Engine,
+    pub now: f64,
+    pub script: Script,
+    /// Every request with the time it was sent, and those not yet answered.
+    pub sent: Vec<(f64, Request)>,
+    pub calls: Vec<(CallId, Request)>,
+    pub aborted: usize,
+    pub saving: Option<File>,
+    pub saves: usize,
+    pub is_syncing_book: bool,
+    pub wake: Option<f64>,
+    pub injected: String,
+    pub notices: Vec<String>,
+    pub outcomes: BTreeMap<u32, Outcome>,
+    pub last_ticket: u32,
+    pub last_token: usize,
+}
+
+impl Table {
+    /// An open chat with scenes of these lengths. Message 7 holds the token `m7;`.
+    pub fn new(scenes: &[usize], settings: Value) -> Self {
+        let tavern = Tavern::default();
+        *tavern.0.borrow_mut() =
+            State { settings: json!({"scenekeeper": settings}), context_tokens: 16_384, ..State::default() };
+        let mut table = Self {
+            engine: Engine::new(Box::new(tavern.clone())),
+            tavern,
+            now: 1_000_000.0,
+            script: Box::new(model::capable),
+            sent: Vec::new(),
+            calls: Vec::new(),
+            aborted: 0,
+            saving: None,
+            saves: 0,
+            is_syncing_book: false,
+            wake: None,
+            injected: String::new(),
+            notices: Vec::new(),
+            outcomes: BTreeMap::new(),
+            last_ticket: 0,
+            last_token: 0,
+        };
+        table.write_chat("first", scenes);
+        table.open("first");
+        table
+    }
+
+    pub fn without_recaps(scenes: &[usize], mut settings: Value) -> Self {
+        settings["auto_scene_break_generate_recap"] = json!(false);
+        Self::new(scenes, settings)
+    }
+
+    pub fn state(&self) -> RefMut<'_, State> {
+        self.tavern.0.borrow_mut()
+    }
+
+    pub fn fresh_text(&mut self, opens_scene: bool) -> String {
+        self.last_token += 1;
+        format!("{} they talk m{};", if opens_scene { OPENER } else { "And" }, self.last_token - 1)
+    }
+
+    pub fn write_chat(&mut self, name: &str, scenes: &[usize]) {
+        let openings = scenes.iter().flat_map(|&length| (0..length).map(|place| place == 0));
+        let texts: Vec<String> = openings.map(|opens| self.fresh_text(opens)).collect();
+        let mut state = self.state();
+        let lines = texts.iter().enumerate().map(|(index, text)| state.new_line(text, index % 2 == 1)).collect();
+        let identity =
+            ChatIdentity { owner: "bo.png".into(), name: name.into(), integrity: name.into(), parent: String::new() };
+        state.files.insert(name.into(), File { identity, lines, metadata: json!({}) });
+    }
+
+    pub fn handle(&mut self, event: Event) {
+        self.now += 1.0;
+        self.wake = None;
+        if *IS_TRACING {
+            println!("{} {event:?}", self.now);
+        }
+        for effect in self.engine.handle(event, self.now) {
+            match effect {
+                Effect::Call(id, request) => {
+                    self.sent.push((self.now, request.clone()));
+                    self.calls.push((id, request));
+                }
+                Effect::Abort(id) => {
+                    self.aborted += 1;
+                    self.calls.retain(|call| call.0 != id);
+                }
+                Effect::Save => {
+                    let snapshot = self.state().open.clone();
+                    assert!(!snapshot.lines.is_empty() && !self.state().is_generating, "a save that could do harm");
+                    assert!(self.saving.replace(snapshot).is_none());
+                }
+                Effect::SyncBook => assert!(!std::mem::replace(&mut self.is_syncing_book, true)),
+                Effect::Inject(injection) => self.injected = injection.text,
+                Effect::Notify(notice) => self.notices.push(said(&notice.sentences)),
+                Effect::Resolve(ticket, outcome) => assert!(self.outcomes.insert(ticket, outcome).is_none()),
+                Effect::Wake(time) => self.wake = Some(time),
+                Effect::Log { .. } => {}
+            }
+        }
+    }
+
+    pub fn observe(&mut self, event: HostEvent) {
+        self.handle(Event::Host(event));
+    }
+
+    /// Gives a command, and lets nothing else happen yet.
+    pub fn ask(&mut self, command: Command) -> u32 {
+        self.last_ticket += 1;
+        self.handle(Event::Command(self.last_ticket, command));
+        self.last_ticket
+    }
+
+    /// Gives a command, and lets everything happen that follows.
+    pub fn run(&mut self, command: Command) -> Outcome {
+        let ticket = self.ask(command);
+        self.settle();
+        self.outcomes[&ticket].clone()
+    }
+
+    pub fn run_said(&mut self, command: Command) -> String {
+        match self.run(command) {
+            Outcome::Said(sentences) | Outcome::Failed(sentences) => said(&sentences),
+            other => panic!("{other:?}"),
+        }
+    }
+
+    pub fn configure(&mut self, changes: Value) {
+        self.ask(Command::Configure(changes.as_object().unwrap().clone()));
+    }
+
+    pub fn respond(&mut self, position: usize, response: Response) {
+        let (id, _) = self.calls.remove(position);
+        self.handle(Event::Responded(id, response));
+    }
+
+    pub fn answer(&mut self, position: usize) {
+        let response = (self.script)(&self.calls[position].1);
+        self.respond(position, response);
+    }
+
+    pub fn finish_save(&mut self, result: SaveResult) {
+        let Some(file) = self.saving.take() else { return };
+        if result == SaveResult::Saved {
+            self.saves += 1;
+            self.state().files.insert(file.identity.name.clone(), file);
+        }
+        self.handle(Event::Saved(result));
+    }
+
+    pub fn finish_book(&mut self, works: bool) {
+        if !std::mem::take(&mut self.is_syncing_book) {
+            return;
+        }
+        let snapshot = self.state().book_snapshot();
+        let result = match self.engine.plan_book(&snapshot) {
+            None => BookResult::Unchanged,
+            Some(_) if !works => BookResult::Failed,
+            Some(plan) => {
+                let owner = self.state().books.get(&plan.name).map(|book| book.mark["chat"]["name"].clone());
+                assert!(
+                    owner.is_none_or(|owner| owner == snapshot.chat.name || !snapshot.owner_exists),
+                    "a write to another chat's book"
+                );
+                if self.state().apply(plan) { BookResult::Bound } else { BookResult::Saved }
+            }
+        };
+        self.handle(Event::BookSynced(result));
+    }
+
+    pub fn tick(&mut self) {
+        self.now = self.now.max(self.wake.unwrap_or(0.0));
+        self.handle(Event::Tick);
+    }
+
+    /// Lets the next thing happen, and tells whether there was one.
+    pub fn step(&mut self) -> bool {
+        match () {
+            () if self.is_syncing_book => self.finish_book(true),
+            () if self.saving.is_some() => self.finish_save(SaveResult::Saved),
+            () if self.wake.is_some_and(|time| time <= self.now) => self.tick(),
+            () if !self.calls.is_empty() => self.answer(0),
+            () if self.wake.is_some() && !self.state().is_generating => self.tick(),
+            () => return false,
+        }
+        true
+    }
+
+    pub fn settle(&mut self) {
+        assert!((0..5000).any(|_| !self.step()), "the queue does not come to rest");
+    }
+
+    // What the user does in the host.
+
+    /// The glue gives way to the host's saves.
+    pub fn host_saves(&mut self) {
+        self.state().save();
+        self.finish_save(SaveResult::Yielded);
+    }
+
+    pub fn leave(&mut self) {
+        self.state().open = File::default();
+        self.finish_save(SaveResult::Yielded);
+    }
+
+    pub fn open(&mut self, name: &str) {
+        self.leave();
+        self.state().load(name);
+        self.injected.clear();
+        self.observe(HostEvent::ChatOpened);
+    }
+
+    pub fn reload_page(&mut self) {
+        let name = self.state().open.identity.name.clone();
+        (self.saving, self.is_syncing_book) = (None, false);
+        self.calls.clear();
+        self.state().is_generating = false;
+        self.engine = Engine::new(Box::new(self.tavern.clone()));
+        self.open(&name);
+    }
+
+    pub fn send(&mut self, opens_scene: bool) {
+        let text = self.fresh_text(opens_scene);
+        self.send_text(&text);
+    }
+
+    pub fn send_text(&mut self, text: &str) {
+        let mut state = self.state();
+        let is_user = state.open.lines.len() % 2 == 1;
+        let line = state.new_line(text, is_user);
+        state.open.lines.push(line);
+        drop(state);
+        self.observe(HostEvent::MessageAdded);
+        self.host_saves();
+    }
+
+    /// Chats on through scenes of these lengths, with time for everything between messages.
+    pub fn play(&mut self, scenes: &[usize]) {
+        for opens in scenes.iter().flat_map(|&length| (0..length).map(|place| place == 0)) {
+            self.send(opens);
+            self.settle();
+        }
+    }
+
+    pub fn carry_on(&mut self, messages: usize) {
+        for _ in 0..messages {
+            self.send(false);
+            self.settle();
+        }
+    }
+
+    pub fn change(&mut self, index: Option<usize>, change: impl FnOnce(&mut State)) {
+        change(&mut self.state());
+        self.observe(HostEvent::MessageChanged { index });
+        self.host_saves();
+    }
+
+    pub fn edit(&mut self, index: usize, text: &str) {
+        self.change(Some(index), |state| {
+            state.open.lines[index].message.text = text.into();
+            state.open.lines[index].revision += 1;
+        });
+    }
+
+    /// To a new reply, which inherits `extra`, or else to the oldest other one, which brings its own.
+    pub fn swipe(&mut self, new_text: Option<String>) {
+        let last = self.length() - 1;
+        self.change(Some(last), |state| {
+            let line = &mut state.open.lines[last];
+            line.swipes.push((line.message.text.clone(), line.extra.clone()));
+            (line.message.text, line.extra) =
+                new_text.map(|text| (text, line.extra.clone())).unwrap_or_else(|| line.swipes.remove(0));
+            line.revision += 1;
+        });
+    }
+
+    pub fn delete(&mut self, range: std::ops::Range<usize>) {
+        self.state().open.lines.drain(range);
+        self.observe(HostEvent::Stirred);
+        self.host_saves();
+    }
+
+    pub fn hide(&mut self, index: usize) {
+        let line = &mut self.state().open.lines[index];
+        line.message.is_system ^= true;
+        line.revision += 1;
+    }
+
+    pub fn branch(&mut self, name: &str, last: usize) {
+        let mut file = self.state().open.clone();
+        file.lines.truncate(last + 1);
+        file.identity.parent = std::mem::replace(&mut file.identity.name, name.into());
+        self.state().files.insert(name.into(), file);
+        self.open(name);
+    }
+
+    // What a test looks at.
+
+    pub fn length(&self) -> usize {
+        self.state().open.lines.len()
+    }
+
+    pub fn ends(&self) -> Vec<usize> {
+        self.engine.scene_list().iter().map(|scene| scene.end).collect()
+    }
+
+    pub fn data(&self, index: usize) -> Value {
+        self.state().open.lines[index].extra["scenekeeper"].clone()
+    }
+
+    pub fn checked(&self) -> Vec<usize> {
+        (0..self.length()).filter(|&index| self.data(index)["auto_scene_break_checked"] == true).collect()
+    }
+
+    pub fn requests(&self, operation: &str) -> Vec<&Request> {
+        self.sent.iter().map(|(_, request)| request).filter(|request| model::is(request, operation)).collect()
+    }
+
+    pub fn operations(&self) -> Vec<&str> {
+        self.sent.iter().map(|(_, request)| &*request.operation).collect()
+    }
+
+    pub fn book_text(&self) -> String {
+        self.state()
+            .bound_book()
+            .map(|book| book.entries.iter().map(|entry| &*entry.content).collect())
+            .unwrap_or_default()
+    }
+
+    /// Scripts one operation, and leaves the others to the capable model.
+    pub fn on(&mut self, operation: &'static str, mut script: impl FnMut(&Request) -> Response + 'static) {
+        self.script = Box::new(
+            move |request| if model::is(request, operation) { script(request) } else { model::capable(request) },
+        );
+    }
+}
+
+fn said(sentences: &[scenekeeper::phrase::Phrase]) -> String {
+    sentences.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,246 @@
+//! A fake SillyTavern, with the real one's habits: no message ids, `extra` that moves with swipes, one chat in memory.
+
+use scenekeeper::chat::{Chat, Message, Patch, Stamp};
+use scenekeeper::engine::{ChatIdentity, World};
+use scenekeeper::lore::book::{ChatRef, MarkedEntry};
+use scenekeeper::lore::{BookPlan, BookSnapshot};
+use scenekeeper::provider::{Availability, Connection};
+use serde_json::{Value, json};
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::rc::Rc;
+
+#[derive(Clone, Default)]
+pub struct Line {
+    pub message: Message,
+    pub extra: Value,
+    /// The other swipes, as text and `extra`.
+    pub swipes: Vec<(String, Value)>,
+    pub id: u32,
+    pub revision: u32,
+}
+
+#[derive(Clone, Default)]
+pub struct File {
+    pub identity: ChatIdentity,
+    pub lines: Vec<Line>,
+    pub metadata: Value,
+}
+
+#[derive(Clone, Default)]
+pub struct Lorebook {
+    pub mark: Value,
+    pub entries: Vec<MarkedEntry>,
+}
+
+#[derive(Default)]
+pub struct State {
+    pub files: BTreeMap<String, File>,
+    pub open: File,
+    pub books: BTreeMap<String, Lorebook>,
+    pub journals: BTreeMap<String, String>,
+    pub is_storage_full: bool,
+    pub settings: Value,
+    pub settings_revision: u32,
+    pub is_generating: bool,
+    pub is_offline: bool,
+    pub context_tokens: usize,
+    pub last_id: u32,
+}
+
+#[derive(Clone, Default)]
+pub struct Tavern(pub Rc<RefCell<State>>);
+
+impl State {
+    pub fn new_line(&mut self, text: &str, is_user: bool) -> Line {
+        self.last_id += 1;
+        let message = Message {
+            name: if is_user { "Ann" } else { "Bo" }.into(),
+            text: text.into(),
+            is_user,
+            ..Message::default()
+        };
+        Line { message, id: self.last_id, ..Line::default() }
+    }
+
+    pub fn load(&mut self, name: &str) {
+        self.open = self.files[name].clone();
+        for line in &mut self.open.lines {
+            self.last_id += 1;
+            line.id = self.last_id;
+        }
+    }
+
+    pub fn save(&mut self) {
+        self.files.insert(self.open.identity.name.clone(), self.open.clone());
+    }
+
+    pub fn bound_book(&self) -> Option<&Lorebook> {
+        self.books.get(self.open.metadata["world_info"].as_str()?)
+    }
+
+    pub fn book_snapshot(&self) -> BookSnapshot {
+        let ChatIdentity { owner, name, parent, .. } = &self.open.identity;
+        let bound = self.open.metadata["world_info"].as_str().map(String::from);
+        let book = self.bound_book().cloned().unwrap_or_default();
+        BookSnapshot {
+            chat: serde_json::from_value::<ChatRef>(
+                json!({"owner": owner, "name": name, "parent": parent, "integrity": self.open.identity.integrity}),
+            )
+            .unwrap(),
+            book: bound.clone().filter(|name| self.books.contains_key(name)),
+            bound,
+            book_names: self.books.keys().cloned().collect(),
+            shared_books: Vec::new(),
+            owner_exists: book.mark["chat"]["name"].as_str().is_none_or(|owner| self.files.contains_key(owner)),
+            next_uid: book.entries.iter().map(|entry| entry.uid + 1).max().unwrap_or(0),
+            mark: book.mark,
+            entries: book.entries,
+        }
+    }
+
+    /// Tells whether the chat was bound to another book.
+    pub fn apply(&mut self, plan: BookPlan) -> bool {
+        let mut book = self.bound_book().cloned().unwrap_or_default();
+        book.mark = json!(plan.mark);
+        book.entries.retain(|entry| !plan.deletions.contains(&entry.uid));
+        for patch in plan.patches {
+            let known = book.entries.iter().position(|entry| entry.uid == patch.uid);
+            let old = known.map(|position| book.entries.remove(position)).unwrap_or_default();
+            book.entries.push(MarkedEntry {
+                uid: patch.uid,
+                comment: patch.comment.unwrap_or(old.comment),
+                content: patch.content.unwrap_or(old.content),
+                key: patch.key.unwrap_or(old.key),
+                mark: json!(patch.scenekeeper),
+            });
+        }
+        self.books.insert(plan.name.clone(), book);
+        std::mem::replace(&mut self.open.metadata["world_info"], json!(plan.name)) != plan.name
+    }
+}
+
+fn patch(holder: &mut Value, changes: &Patch) {
+    let mut data = holder["scenekeeper"].take().as_object_mut().map(std::mem::take).unwrap_or_default();
+    for (key, value) in changes {
+        match value {
+            Value::Null => data.remove(key),
+            _ => data.insert(key.clone(), value.clone()),
+        };
+    }
+    if !data.is_empty() {
+        holder["scenekeeper"] = data.into();
+    }
+}
+
+impl Chat for Tavern {
+    fn length(&self) -> usize {
+        self.0.borrow().open.lines.len()
+    }
+
+    fn stamps(&self, range: Range<usize>) -> Vec<Stamp> {
+        self.0.borrow().open.lines[range].iter().map(|line| Stamp { id: line.id, revision: line.revision }).collect()
+    }
+
+    fn message(&self, index: usize) -> Message {
+        self.0.borrow().open.lines[index].message.clone()
+    }
+
+    fn extra(&self, index: usize, key: &str, _: &[&str]) -> Option<Value> {
+        self.0.borrow().open.lines.get(index)?.extra.get(key).filter(|value| !value.is_null()).cloned()
+    }
+
+    fn set_data(&self, index: usize, changes: &Patch) {
+        patch(&mut self.0.borrow_mut().open.lines[index].extra, changes);
+    }
+
+    fn toggle_scene_break(&self, index: usize, is_on: bool) {
+        let flag = json!(is_on.then_some(true));
+        self.set_data(index, json!({"scene_break": flag, "scene_break_visible": flag}).as_object().unwrap());
+    }
+
+    fn metadata(&self, key: &str) -> Option<Value> {
+        self.0.borrow().open.metadata.get(key).filter(|value| !value.is_null()).cloned()
+    }
+
+    fn set_metadata(&self, changes: &Patch) {
+        patch(&mut self.0.borrow_mut().open.metadata, changes);
+    }
+}
+
+impl World for Tavern {
+    fn open_chat(&self) -> Option<ChatIdentity> {
+        let state = self.0.borrow();
+        (!state.open.lines.is_empty()).then(|| state.open.identity.clone())
+    }
+
+    fn is_generating(&self) -> bool {
+        self.0.borrow().is_generating
+    }
+
+    fn speaker_names(&self) -> Vec<String> {
+        vec!["Ann".into(), "Bo".into()]
+    }
+
+    fn connection(&self, profile: &str, _: &str) -> Connection {
+        let state = self.0.borrow();
+        let availability = match profile {
+            "deleted" => Availability::ProfileMissing,
+            _ if state.is_offline => Availability::Offline,
+            _ => Availability::Ready,
+        };
+        Connection {
+            label: if profile.is_empty() { "scripted" } else { profile }.into(),
+            availability,
+            context_tokens: state.context_tokens,
+            fixed_reply_tokens: None,
+        }
+    }
+
+    fn settings_revision(&self) -> u32 {
+        self.0.borrow().settings_revision
+    }
+
+    fn stored_settings(&self, extension: &str) -> Value {
+        self.0.borrow().settings[extension].clone()
+    }
+
+    fn store_settings(&self, settings: &Value) {
+        let mut state = self.0.borrow_mut();
+        state.settings["scenekeeper"] = settings.clone();
+        state.settings_revision += 1;
+    }
+
+    fn journal(&self, key: &str) -> String {
+        self.0.borrow().journals.get(key).cloned().unwrap_or_default()
+    }
+
+    fn append_journal(&self, key: &str, lines: &str) -> Option<usize> {
+        let mut state = self.0.borrow_mut();
+        if state.is_storage_full {
+            return None;
+        }
+        let journal = state.journals.entry(key.into()).or_default();
+        journal.push_str(lines);
+        Some(journal.len())
+    }
+
+    fn clear_journal(&self, key: &str) {
+        self.0.borrow_mut().journals.remove(key);
+    }
+
+    fn set_active_lore(&self, index: usize, entries: &Value) {
+        self.0.borrow_mut().open.lines[index].extra["activeLorebookEntries"] = entries.clone();
+    }
+
+    fn entry_content(&self, book: &str, uid: u32) -> Option<String> {
+        Some(format!("content of {book} {uid}"))
+    }
+
+    fn erase(&self) {
+        let open = &mut self.0.borrow_mut().open;
+        open.lines.iter_mut().for_each(|line| line.extra["scenekeeper"] = Value::Null);
+        open.metadata["scenekeeper"] = Value::Null;
+    }
+}
