@@ -9,6 +9,7 @@ export interface ChatMessage {
   mes: string;
   is_user: boolean;
   is_system?: boolean;
+  send_date?: unknown;
   extra?: Fields;
   swipe_id?: number;
   swipe_info?: ({ extra?: Fields } | null)[];

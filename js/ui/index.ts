@@ -1,1 +1,13 @@
-export function mountInterface(): void {}
+// The user interface. It draws the core's views and sends it commands, and decides nothing itself.
+
+import { mountDividers } from './chat/dividers';
+import { mountMessageButtons } from './chat/message-buttons';
+import { mountDrawer } from './panel/drawer';
+import { mountSettings } from './settings/mount';
+
+export function mountInterface(): void {
+  mountDrawer();
+  mountSettings();
+  mountMessageButtons();
+  mountDividers();
+}

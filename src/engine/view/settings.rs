@@ -31,6 +31,8 @@ pub struct OperationView {
     /// Its own profile, or else the general one.
     pub profile: String,
     pub is_default_prompt: bool,
+    /// With their braces.
+    pub macros: Vec<&'static str>,
     pub prompt_problem: Option<Phrase>,
 }
 
@@ -45,6 +47,16 @@ pub struct RulePreview {
     pub matches: Vec<(usize, String)>,
 }
 
+/// A default prompt uses every macro that its operation has.
+fn macros_in(prompt: &str) -> Vec<&str> {
+    let mut macros = Vec::new();
+    for (start, _) in prompt.match_indices("{{") {
+        let written = prompt[start..].split_inclusive("}}").next();
+        macros.extend(written.filter(|written| !macros.contains(written)));
+    }
+    macros
+}
+
 impl Engine {
     pub fn settings(&self) -> SettingsView {
         let operations = Operation::ALL.map(|operation| OperationView {
@@ -52,6 +64,7 @@ impl Engine {
             key_prefix: operation.key_prefix(),
             profile: self.settings.of(operation).profile.into(),
             is_default_prompt: self.settings.of(operation).prompt == operation.default_prompt(),
+            macros: macros_in(operation.default_prompt()),
             prompt_problem: self.settings.prompt_problem(operation),
         });
         SettingsView { values: self.settings.values.clone(), ranges: RANGES.into(), operations: operations.into() }

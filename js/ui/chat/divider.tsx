@@ -1,0 +1,188 @@
+// One divider: a slim line that opens into its scene's recap.
+
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { view } from '../../core';
+import type { Command, SceneView } from '../../generated/types';
+import type { ChatMessage } from '../../host/context';
+import { t } from '../../host/words';
+import { takesEscape } from '../dom';
+import { rangeOf, rationaleOf, sourceLabel, stateLabel } from '../labels';
+import { actIn, useRedraw, watchCore } from '../link';
+import { Button, Fold, Icon, Note } from '../parts/basics';
+import { hasDraft, LineEditor, TextEditor } from '../parts/editor';
+import { LoreDiff } from '../parts/lore-changes';
+import { showSceneLore } from './active-lore';
+import { chat, indexOf } from './messages';
+
+interface DividerProps {
+  scene: SceneView;
+  message: ChatMessage;
+  chatKey: string;
+}
+
+/** Sends a command about this divider, wherever its message is by now. */
+type Send = (command: (end: number) => Command) => Promise<boolean>;
+
+/** A nudged break gets a new divider, which carries on where the old one was. */
+let nudged: { to: ChatMessage | undefined; down: boolean } | undefined;
+
+/** Not by number or identity, neither of which lasts through a reload of the chat. */
+const draftKey = ({ chatKey, message }: DividerProps, field: string): string =>
+  [chatKey, field, message.send_date, message.mes].join('\n');
+
+export function Divider(props: DividerProps) {
+  const { scene, message, chatKey } = props;
+  const [isOpen, setOpen] = useState(() => nudged?.to === message || hasDraft(draftKey(props, 'recap')));
+  const toggle = useRef<HTMLButtonElement>(null);
+  const send: Send = async (command) => {
+    const end = indexOf(message);
+    return end !== undefined && actIn(chatKey, command(end));
+  };
+  const rationale = rationaleOf(scene);
+  const isSuggested = scene.state === 'suggested';
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (!isOpen || !takesEscape(event)) return;
+    setOpen(false);
+    toggle.current?.focus();
+  }
+
+  const heading = (
+    <button
+      type="button"
+      class="sk-plain sk-heading"
+      ref={toggle}
+      aria-expanded={isOpen}
+      onClick={() => setOpen(!isOpen)}
+    >
+      <Icon name={isOpen ? 'angle-down' : 'angle-right'} />
+      <small>{isSuggested ? t`Suggested break` : t`End of scene ${scene.number}`}</small>
+      {scene.name && <b>{scene.name}</b>}
+      {(scene.state === 'stale' || scene.state === 'queued') && (
+        <span class="sk-dot" role="img" data-state={scene.state} title={stateLabel(scene.state)} />
+      )}
+    </button>
+  );
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only hears Escape from the controls inside
+    <div data-open={isOpen} onKeyDown={onKeyDown}>
+      <div class="sk-rule">
+        {isSuggested ? (
+          heading
+        ) : (
+          <LineEditor
+            draftKey={draftKey(props, 'name')}
+            label={t`Rename the scene`}
+            text={scene.name}
+            save={(name) => send((end) => ({ rename: { end, name } }))}
+          >
+            {heading}
+          </LineEditor>
+        )}
+      </div>
+      {rationale && <small class="sk-rationale">{rationale}</small>}
+      {isSuggested && (
+        <div class="sk-row sk-centred">
+          <Button icon="check" label={t`Accept`} onClick={() => send((end) => ({ accept: end }))} />
+          <Button icon="xmark" label={t`Dismiss`} onClick={() => send((end) => ({ dismiss: end }))} />
+        </div>
+      )}
+      {isOpen && <Details {...props} send={send} />}
+    </div>
+  );
+}
+
+function Details(props: DividerProps & { send: Send }) {
+  const { scene, message, send } = props;
+  const card = useRef<HTMLDivElement>(null);
+  const isSuggested = scene.state === 'suggested';
+
+  useLayoutEffect(() => {
+    if (nudged?.to !== message) return;
+    const button = card.current?.querySelector<HTMLElement>(`[data-down="${nudged.down}"]`);
+    nudged = undefined;
+    // The divider is put into the page after it is drawn.
+    queueMicrotask(() => button?.focus());
+  }, []);
+
+  async function nudge(down: boolean): Promise<void> {
+    const isMoved = await send((end) => {
+      nudged = { to: chat[down ? end + 1 : end - 1], down };
+      return { nudge: { end, down } };
+    });
+    if (!isMoved) nudged = undefined;
+  }
+
+  const facts = [
+    rangeOf(scene),
+    sourceLabel(scene.source),
+    scene.confidence !== null && t`${Math.round(scene.confidence * 100)}% sure`,
+    scene.created !== null && new Date(scene.created).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' }),
+    scene.is_edited && t`Recap edited by you`,
+  ];
+  const moves = (
+    <>
+      <Button icon="arrow-up" label={t`Nudge up`} data-down={false} onClick={() => nudge(false)} />
+      <Button icon="arrow-down" label={t`Nudge down`} data-down onClick={() => nudge(true)} />
+    </>
+  );
+  return (
+    <div class="sk-card sk-stack" ref={card}>
+      {scene.state === 'stale' && <Note text={t`The scene has changed since this recap was written.`} />}
+      {scene.state === 'queued' && <Note text={t`A recap is on its way.`} />}
+      {isSuggested ? (
+        <div class="sk-row">{moves}</div>
+      ) : (
+        <TextEditor
+          draftKey={draftKey(props, 'recap')}
+          label={t`Scene recap`}
+          text={scene.recap}
+          emptyText={t`This scene has no recap yet.`}
+          save={(text) => send((end) => ({ edit_recap: { end, text } }))}
+        >
+          <Button
+            icon="wand-magic-sparkles"
+            label={scene.recap ? t`Regenerate` : t`Write a recap`}
+            aria-disabled={scene.state === 'queued'}
+            onClick={() => scene.state !== 'queued' && send((end) => ({ recap: end }))}
+          />
+          {moves}
+          <Button icon="link" label={t`Merge with the next scene`} onClick={() => send((end) => ({ dismiss: end }))} />
+          <Button icon="book-atlas" label={t`Active lore`} onClick={() => showSceneLore(scene)} />
+        </TextEditor>
+      )}
+      {scene.earlier_recaps.length > 0 && (
+        <Fold title={t`Earlier versions (${scene.earlier_recaps.length})`}>
+          {scene.earlier_recaps
+            .map((text, version) => (
+              <div key={version} class="sk-row sk-item">
+                <p class="sk-prose sk-grow">{text}</p>
+                <Button label={t`Use this one`} onClick={() => send((end) => ({ restore_recap: { end, version } }))} />
+              </div>
+            ))
+            .reverse()}
+        </Fold>
+      )}
+      <LoreChanges end={scene.end} send={send} />
+      <small>{facts.filter(Boolean).join(' · ')}</small>
+    </div>
+  );
+}
+
+function LoreChanges({ end, send }: { end: number; send: Send }) {
+  useRedraw(watchCore);
+  const changes = view((views) => views.sceneChanges(end)) ?? [];
+  if (changes.length === 0) return null;
+  const undone = changes.some((change) => !change.undone);
+  return (
+    <Fold title={t`Lore changes (${changes.length})`}>
+      {changes.map((change) => (
+        <LoreDiff key={change.entry} change={change} title={change.name} />
+      ))}
+      <Button
+        label={undone ? t`Undo all of them` : t`Redo all of them`}
+        onClick={() => send((end) => ({ undo_lore: { end, entry: null, undone } }))}
+      />
+    </Fold>
+  );
+}

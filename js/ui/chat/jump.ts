@@ -1,0 +1,31 @@
+// Scrolling to a message, which the host may not have drawn yet.
+
+import { script } from '../../host/context';
+import { sleep } from '../../host/sleep';
+import { chat, chatElement, indexOfElement } from './messages';
+
+const SMALLEST_BATCH = 10;
+/** Each batch makes the host go over all that it has drawn, so batches of one size would take quadratic time. */
+const BATCH_SHARE = 1 / 20;
+
+function firstDrawn(): number {
+  const first = chatElement.querySelector('.mes');
+  return first ? indexOfElement(first) : 0;
+}
+
+/** `goOn` hears how many messages are still to draw, and may call the jump off. Resolves to whether it arrived. */
+export async function jumpTo(index: number, goOn: (left: number) => boolean): Promise<boolean> {
+  const message = chat[index];
+  for (let first = firstDrawn(), before = Infinity; index < first && first < before; first = firstDrawn()) {
+    if (chat[index] !== message || !goOn(first - index)) return false;
+    before = first;
+    const batch = Math.max(SMALLEST_BATCH, Math.floor((chat.length - first) * BATCH_SHARE));
+    await script.showMoreMessages(Math.min(batch, first - index));
+    await sleep(1);
+  }
+  const element = chatElement.querySelector(`.mes[mesid="${index}"]`);
+  if (!element || chat[index] !== message) return false;
+  // `scrollIntoView` would also scroll the page itself on a phone.
+  chatElement.scrollTop += element.getBoundingClientRect().top - chatElement.getBoundingClientRect().top;
+  return true;
+}

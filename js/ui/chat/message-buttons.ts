@@ -1,0 +1,30 @@
+// Our two buttons among each message's own. They are made as the host's are, which gives them its keyboard support.
+
+import { run } from '../../core';
+import { report, t } from '../../host/words';
+import { showMessageLore } from './active-lore';
+import { chatElement, indexOfElement } from './messages';
+
+async function toggleBreak(index: number): Promise<void> {
+  const outcome = await run({ toggle_break: index });
+  // Success shows as a divider.
+  if (outcome.kind === 'failed') report(outcome);
+}
+
+export function mountMessageButtons(): void {
+  const buttons = [
+    { name: 'scenekeeper_break_button', icon: 'clapperboard', title: t`Set or remove a scene break`, use: toggleBreak },
+    { name: 'scenekeeper_lore_button', icon: 'book-atlas', title: t`Active lore`, use: showMessageLore },
+  ];
+  for (const holder of document.querySelectorAll(':is(#message_template, #chat) .extraMesButtons')) {
+    const create = ({ name, icon, title }: (typeof buttons)[number]): HTMLElement =>
+      Object.assign(document.createElement('div'), { className: `mes_button ${name} fa-solid fa-${icon}`, title });
+    holder.prepend(...buttons.map(create));
+  }
+  chatElement.addEventListener('click', (event) => {
+    const target = event.target as Element;
+    const button = buttons.find(({ name }) => target.classList.contains(name));
+    const message = button && target.closest('.mes');
+    if (message) void button.use(indexOfElement(message));
+  });
+}

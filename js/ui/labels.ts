@@ -1,0 +1,43 @@
+// Words for the core's enums and figures.
+
+import type { Estimate, Operation, RecapState, SceneView, Source } from '../generated/types';
+import { say, t } from '../host/words';
+
+export const figure = (number: number): string => number.toLocaleString();
+
+export const costOf = ({ calls, tokens }: Estimate): string =>
+  t`About ${figure(calls)} calls and ${figure(Number(tokens.toPrecision(2)))} tokens.`;
+
+export const rangeOf = ({ start, end }: SceneView): string => t`Messages ${start}–${end}`;
+
+export const stateLabel = (state: RecapState): string =>
+  ({
+    recapped: t`Recapped`,
+    stale: t`Stale recap`,
+    missing: t`No recap`,
+    queued: t`Recap queued`,
+    suggested: t`Suggested`,
+  })[state];
+
+export const sourceLabel = (source: Source): string =>
+  ({
+    manual: t`Set by you`,
+    model: t`Found by the model`,
+    rule: t`Found by a rule`,
+    local: t`Found by the local detector`,
+    imported: t`Imported`,
+  })[source];
+
+export const operationLabel = (operation: Operation): string =>
+  ({
+    detect_scene_break: t`Scene detection`,
+    generate_scene_recap: t`Scene recap`,
+    validate_recap: t`Recap check`,
+    combine_scene_with_running: t`Running recap`,
+    merge_lorebook_entry: t`Lore merge`,
+  })[operation];
+
+export function rationaleOf({ source, rationale }: SceneView): string {
+  if (source === 'rule') return t`Matches the rule ${rationale}`;
+  return source === 'local' ? say({ template: rationale, values: [] }) : rationale;
+}

@@ -1,0 +1,86 @@
+// The Activity tab: what each call was for and what it cost.
+
+import { useMemo } from 'preact/hooks';
+import { view } from '../../core';
+import type { CallSummary, Total } from '../../generated/types';
+import { say, t } from '../../host/words';
+import { figure, operationLabel } from '../labels';
+import { Fold, Verbatim } from '../parts/basics';
+import { Pager, pageOf, usePaging } from '../parts/paging';
+
+export function ActivityTab() {
+  const paging = usePaging();
+  const { calls = [], totals = [] } = view((views) => views.activity()) ?? {};
+  return (
+    <>
+      {totals.length > 0 && <Totals totals={totals} />}
+      <small>
+        {calls.length + totals.length === 0
+          ? t`Scenekeeper has made no model call in this chat.`
+          : t`Tokens are estimates. Single calls are listed until the page is reloaded.`}
+      </small>
+      <ul>
+        {pageOf(calls, paging).map((call) => (
+          <li key={call.id} class="scenekeeper_call sk-item">
+            <Fold title={<CallTitle call={call} />}>{() => <CallDetails id={call.id} />}</Fold>
+          </li>
+        ))}
+      </ul>
+      <Pager paging={paging} total={calls.length} />
+    </>
+  );
+}
+
+function Totals({ totals }: { totals: Total[] }) {
+  const row = (name: string, summed: Total[]) => (
+    <tr key={name}>
+      <th scope="row">{name}</th>
+      {(['calls', 'tokens_in', 'tokens_out'] as const).map((column) => (
+        <td key={column}>{figure(summed.reduce((sum, total) => sum + total[column], 0))}</td>
+      ))}
+    </tr>
+  );
+  return (
+    <table>
+      <thead>
+        <tr>
+          <th>{t`Operation`}</th>
+          <th>{t`Calls`}</th>
+          <th>{t`Tokens in`}</th>
+          <th>{t`Tokens out`}</th>
+        </tr>
+      </thead>
+      <tbody>{totals.map((total) => row(operationLabel(total.operation), [total]))}</tbody>
+      <tfoot>{row(t`Whole chat`, totals)}</tfoot>
+    </table>
+  );
+}
+
+function CallTitle({ call }: { call: CallSummary }) {
+  const facts = [
+    new Date(call.started).toLocaleTimeString(),
+    call.profile,
+    t`${figure(call.tokens_in)} in, ${figure(call.tokens_out)} out`,
+    t`${(call.duration / 1000).toFixed(1)} s`,
+    t`try ${call.tries}`,
+    say(call.outcome),
+  ];
+  return (
+    <span class="sk-grow sk-field">
+      {call.operation}
+      <small>{facts.join(' · ')}</small>
+    </span>
+  );
+}
+
+function CallDetails({ id }: { id: number }) {
+  const text = useMemo(() => view((views) => views.callText(id)), [id]);
+  if (!text) return null;
+  return (
+    <>
+      <Verbatim label={t`Exact prompt`} text={text.prompt} />
+      {text.prefill && <Verbatim label={t`Prefill`} text={text.prefill} />}
+      <Verbatim label={t`Raw reply`} text={text.reply} />
+    </>
+  );
+}

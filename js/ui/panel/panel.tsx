@@ -1,0 +1,105 @@
+// The Scenes panel.
+
+import { useState } from 'preact/hooks';
+import type { Status } from '../../generated/types';
+import { t } from '../../host/words';
+import { act, readStatus, useRedraw, watchCore } from '../link';
+import { Button, Note } from '../parts/basics';
+import { ActivityTab } from './activity';
+import { LoreTab } from './lore';
+import { MemoryTab } from './memory';
+import { More } from './more';
+import { Queue } from './queue';
+import { Scan } from './scan';
+import { ScenesTab } from './scenes';
+import { useHeavyView } from './views';
+
+interface ChatProps {
+  status: Status;
+  close(): void;
+}
+
+/** Kept while the panel is closed, for a user who is going back and forth. */
+let lastTab = { chatKey: '', position: 0 };
+
+export function Panel({ close }: { close(): void }) {
+  useRedraw(watchCore);
+  const status = readStatus();
+  if (!status) return <Note text={t`Scenekeeper is not running. Reload the page.`} />;
+  return (
+    <div class="sk-stack" key={status.chat_key}>
+      {status.chat === 'none' && <p>{t`Open a chat to see its scenes.`}</p>}
+      {status.chat === 'loading' && <p>{t`Reading the chat…`}</p>}
+      {status.chat === 'newer_format' && (
+        <Note text={t`A newer Scenekeeper saved this chat, so it is left untouched. Update the extension to use it.`} />
+      )}
+      {status.chat === 'off' && (
+        <>
+          <Note text={t`Scenekeeper is off in this chat.`}>
+            <Button icon="power-off" label={t`Turn on in this chat`} onClick={() => act({ set_off: false })} />
+          </Note>
+          <More status={status} />
+        </>
+      )}
+      {(status.chat === 'on' || status.chat === 'needs_consent') && <ActiveChat status={status} close={close} />}
+    </div>
+  );
+}
+
+function ActiveChat({ status, close }: ChatProps) {
+  const overview = useHeavyView(status, (views) => views.overview());
+  if (!overview) return null;
+  return (
+    <>
+      <Scan status={status} overview={overview} />
+      <Queue status={status} />
+      <Tabs status={status} close={close} />
+      <More status={status} overview={overview} />
+    </>
+  );
+}
+
+function Tabs({ status, close }: ChatProps) {
+  const [chosen, setChosen] = useState(lastTab.chatKey === status.chat_key ? lastTab.position : 0);
+  lastTab = { chatKey: status.chat_key, position: chosen };
+  const tabs = [
+    { name: t`Scenes`, body: <ScenesTab status={status} close={close} /> },
+    { name: t`Memory`, body: <MemoryTab chatKey={status.chat_key} /> },
+    { name: t`Lore`, body: <LoreTab /> },
+    { name: t`Activity`, body: <ActivityTab /> },
+  ];
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const wanted = { ArrowLeft: chosen + tabs.length - 1, ArrowRight: chosen + 1, Home: 0, End: tabs.length - 1 }[
+      event.key
+    ];
+    if (wanted === undefined) return;
+    event.preventDefault();
+    setChosen(wanted % tabs.length);
+    document.getElementById(`scenekeeper_tab_${wanted % tabs.length}`)?.focus();
+  }
+
+  return (
+    <>
+      <div role="tablist" class="sk-tabs" onKeyDown={onKeyDown}>
+        {tabs.map(({ name }, position) => (
+          <button
+            key={name}
+            type="button"
+            role="tab"
+            class="sk-plain"
+            id={`scenekeeper_tab_${position}`}
+            aria-selected={position === chosen}
+            tabIndex={position === chosen ? 0 : -1}
+            onClick={() => setChosen(position)}
+          >
+            {name}
+          </button>
+        ))}
+      </div>
+      <div role="tabpanel" class="sk-stack" aria-labelledby={`scenekeeper_tab_${chosen}`}>
+        {tabs[chosen]?.body}
+      </div>
+    </>
+  );
+}

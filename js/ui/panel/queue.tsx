@@ -1,0 +1,70 @@
+// Work that is under way, waiting or has failed.
+
+import type { JobView, Status } from '../../generated/types';
+import { say, t } from '../../host/words';
+import { figure } from '../labels';
+import { act, useRedraw } from '../link';
+import { Button, Fold, Icon, IconButton, Verbatim } from '../parts/basics';
+
+const ICONS = { failed: 'triangle-exclamation', backing_off: 'hourglass-half', running: 'spinner', pending: 'clock' };
+/** More would push the scenes out of sight during every scan. */
+const SHOWN_PENDING = 2;
+
+export function Queue({ status: { queue, jobs } }: { status: Status }) {
+  if (jobs.length === 0 && !queue.paused) return null;
+  const shown = jobs.slice(0, jobs.filter(({ state }) => state !== 'pending').length + SHOWN_PENDING);
+  const unlisted = queue.pending + queue.running + queue.failed - shown.length;
+  return (
+    <section class="scenekeeper_queue sk-card" aria-label={t`Queue`}>
+      <div class="sk-row">
+        <b class="sk-grow">{queue.paused ? t`Paused` : t`Queue`}</b>
+        {queue.failed > 1 && <Button label={t`Retry all`} onClick={() => act({ retry: null })} />}
+        <Button
+          icon={queue.paused ? 'play' : 'pause'}
+          label={queue.paused ? t`Resume` : t`Pause`}
+          onClick={() => act(queue.paused ? 'resume' : 'pause')}
+        />
+      </div>
+      <ul>
+        {shown.map((job) => (
+          <Job key={job.id} job={job} />
+        ))}
+      </ul>
+      {unlisted > 0 && <small>{t`…and ${figure(unlisted)} more`}</small>}
+    </section>
+  );
+}
+
+function Job({ job }: { job: JobView }) {
+  const { id, state, cause, retry_at, reply } = job;
+  const stateName = { failed: t`Failed`, backing_off: t`Waiting`, running: t`Working`, pending: t`Waiting` }[state];
+  return (
+    <li class="sk-job" data-job={state}>
+      <div class="sk-line">
+        <span role="img" title={stateName}>
+          <Icon name={ICONS[state]} />
+        </span>
+        <span class="sk-grow">{say(job.title)}</span>
+        <IconButton icon="xmark" label={t`Cancel`} onClick={() => act({ cancel: id })} />
+      </div>
+      {cause && (
+        <div class="sk-row">
+          <small class="sk-grow">
+            {say(cause)} {retry_at !== null && <Countdown until={retry_at} />}
+          </small>
+          <Button icon="rotate-right" label={t`Retry`} onClick={() => act({ retry: id })} />
+          {job.has_fallback && <Button label={t`Use the local detector`} onClick={() => act('scan_locally')} />}
+        </div>
+      )}
+      {reply && <Fold title={<small>{t`Raw reply`}</small>}>{() => <Verbatim label="" text={reply} />}</Fold>}
+    </li>
+  );
+}
+
+function Countdown({ until }: { until: number }) {
+  useRedraw((redraw) => {
+    const timer = setInterval(redraw, 500);
+    return () => clearInterval(timer);
+  });
+  return <span role="timer">{t`Next try in ${Math.max(0, Math.ceil((until - Date.now()) / 1000))} s.`}</span>;
+}

@@ -1,0 +1,50 @@
+// Long lists, a page at a time.
+
+import { useState } from 'preact/hooks';
+import { t } from '../../host/words';
+import { IconButton } from './basics';
+
+export const PAGE_SIZE = 20;
+
+export interface Paging {
+  /** What narrows the list. Changing it returns to the first page. */
+  search: string;
+  skip: number;
+  turn(skip: number, search?: string): void;
+}
+
+export function usePaging(): Paging {
+  const [place, setPlace] = useState({ search: '', skip: 0 });
+  return { ...place, turn: (skip, search = place.search) => setPlace({ search, skip }) };
+}
+
+export const pageOf = <Item,>(items: Item[], { skip }: Paging): Item[] => items.slice(skip, skip + PAGE_SIZE);
+
+export const Search = ({ paging, label }: { paging: Paging; label: string }) => (
+  <input
+    type="search"
+    class="text_pole"
+    placeholder={label}
+    aria-label={label}
+    onInput={(event) => paging.turn(0, event.currentTarget.value)}
+  />
+);
+
+export function Pager({ paging: { skip, turn }, total }: { paging: Paging; total: number }) {
+  const last = Math.max(0, Math.ceil(total / PAGE_SIZE) - 1) * PAGE_SIZE;
+  if (skip > last) turn(last);
+  if (last === 0) return null;
+  // A disabled button would drop the keyboard's focus on reaching either end.
+  const step = (icon: string, label: string, to: number) => (
+    <IconButton icon={icon} label={label} aria-disabled={to === skip} onClick={() => turn(to)} />
+  );
+  return (
+    <div class="sk-row sk-pager">
+      {step('angles-left', t`First page`, 0)}
+      {step('angle-left', t`Previous page`, Math.max(0, skip - PAGE_SIZE))}
+      <small>{t`${skip + 1}–${Math.min(skip + PAGE_SIZE, total)} of ${total}`}</small>
+      {step('angle-right', t`Next page`, Math.min(last, skip + PAGE_SIZE))}
+      {step('angles-right', t`Last page`, last)}
+    </div>
+  );
+}

@@ -1,0 +1,226 @@
+// Every setting: the common ones first, and the rest folded away.
+
+import { useContext, useRef, useState } from 'preact/hooks';
+import { run, view } from '../../core';
+import type { Outcome } from '../../generated/types';
+import { sayAll, t, toast } from '../../host/words';
+import { confirmed, download } from '../dom';
+import { act } from '../link';
+import { Button, Fold } from '../parts/basics';
+import { Checkbox, NumberField, ProfileSelect, Select, Shown, Slider, TextField } from './controls';
+import { OperationSettings } from './operation';
+import { Rules } from './rules';
+
+export function SettingsForm() {
+  const { operations } = useContext(Shown);
+  const translationNote = t`This translation was made by a language model.`;
+  return (
+    <>
+      <ProfileSelect id="connection_profile" label={t`Profile for everything`} />
+      <Select
+        id="auto_scene_break_detector"
+        label={t`Find breaks with`}
+        options={[
+          ['model', t`The model`],
+          ['local', t`Local detector (free)`],
+        ]}
+      />
+      <Checkbox id="auto_scene_break_on_new_message" label={t`Auto-check on new messages`} />
+      <Checkbox id="auto_scene_break_on_load" label={t`Auto-check on chat load`} />
+      <Checkbox id="auto_scene_break_generate_recap" label={t`Recap each scene that is detected`} />
+      <Checkbox id="running_recap" label={t`Keep a running recap in the prompt`} />
+      <Checkbox id="lorebook_updates" label={t`Keep the chat's lorebook up to date`} />
+      <NumberField
+        id="keep_recent_scenes"
+        label={t`Keep recent scenes`}
+        hint={t`Older scenes that the running recap covers leave the prompt. 0 keeps them all.`}
+      />
+      <Actions />
+      <div>
+        <Fold title={t`Detection`}>
+          <Detection />
+        </Fold>
+        <Fold title={t`Your own rules`}>
+          <Rules />
+        </Fold>
+        <Fold title={t`Recaps and lore`}>
+          <Memory />
+        </Fold>
+        <Fold title={t`Prompts and profiles`}>
+          <div>
+            {operations.map((settings) => (
+              <OperationSettings key={settings.operation} settings={settings} />
+            ))}
+          </div>
+        </Fold>
+        <Fold title={t`Requests`}>
+          <Requests />
+        </Fold>
+        <Fold title={t`Export, import and reset`}>
+          <Transfer />
+        </Fold>
+      </div>
+      {!translationNote.startsWith('This translation') && <small>{translationNote}</small>}
+    </>
+  );
+}
+
+function Actions() {
+  const [trial, setTrial] = useState<Outcome | 'running'>();
+  const isRunning = trial === 'running';
+  async function testModel(): Promise<void> {
+    if (isRunning) return;
+    setTrial('running');
+    setTrial(await run('test_model'));
+  }
+  const verdict = !isRunning && (trial?.kind === 'said' || trial?.kind === 'failed') ? trial : undefined;
+  return (
+    <div class="sk-field">
+      <div class="sk-row">
+        <Button
+          id="manual_scene_break_detection"
+          icon="magnifying-glass"
+          label={t`Scan Scene Breaks`}
+          onClick={() => act('scan')}
+        />
+        <Button
+          id="scenekeeper_test_model"
+          icon={isRunning ? 'spinner' : 'vial'}
+          label={t`Test this model`}
+          title={t`Sends one short story whose breaks are known.`}
+          aria-disabled={isRunning}
+          onClick={testModel}
+        />
+      </div>
+      <p role="status" class={verdict?.kind === 'failed' ? 'sk-problem' : ''}>
+        {verdict && sayAll(verdict.value)}
+      </p>
+    </div>
+  );
+}
+
+const Detection = () => (
+  <>
+    <Select
+      id="auto_scene_break_mode"
+      label={t`When a break is found`}
+      options={[
+        ['mark', t`Mark it`],
+        ['suggest', t`Only suggest it`],
+      ]}
+    />
+    <NumberField
+      id="auto_scene_break_confidence_threshold"
+      label={t`Confidence needed`}
+      step={0.05}
+      hint={t`From 0 to 1. A break that is less sure becomes a suggestion.`}
+    />
+    <Select
+      id="auto_scene_break_check_which_messages"
+      label={t`Messages to check`}
+      options={[
+        ['both', t`All messages`],
+        ['user', t`Only yours`],
+        ['character', t`Only characters'`],
+      ]}
+    />
+    <Slider
+      id="auto_scene_break_message_offset"
+      label={t`Message offset`}
+      usualMost={10}
+      hint={t`How many of the latest messages to skip, since you may still swipe them. 0 checks all.`}
+    />
+    <NumberField id="auto_scene_break_minimum_scene_length" label={t`Shortest scene, in messages`} />
+    <NumberField
+      id="auto_scene_break_maximum_scene_length"
+      label={t`Longest scene, in messages`}
+      hint={t`A longer one is split where it fits best. 0 never splits.`}
+    />
+    <NumberField
+      id="auto_scene_break_check_interval"
+      label={t`Messages between checks`}
+      hint={t`A cue such as a jump in time is checked sooner. 1 asks the model on every turn.`}
+    />
+    <NumberField
+      id="auto_scene_break_excerpt_length"
+      label={t`Characters read of each message`}
+      hint={t`Detection reads the start and the end of a long message. 0 sends it whole.`}
+    />
+  </>
+);
+
+const Memory = () => (
+  <>
+    <Checkbox
+      id="recap_validation"
+      label={t`Have the model check each recap`}
+      hint={t`Costs three or more extra calls for each scene.`}
+    />
+    <NumberField id="running_recap_tokens" label={t`Running recap size, in tokens`} />
+    <Select
+      id="running_recap_position"
+      label={t`Running recap position`}
+      options={[
+        [2, t`Before the main prompt`],
+        [0, t`After the main prompt`],
+        [1, t`In the chat, at a depth`],
+        [-1, t`Nowhere (macro only)`],
+      ]}
+    />
+    <NumberField id="running_recap_depth" label={t`Depth in the chat`} />
+    <Select
+      id="running_recap_role"
+      label={t`Role`}
+      options={[
+        [0, t`System`],
+        [1, t`User`],
+        [2, t`Assistant`],
+      ]}
+    />
+    <TextField
+      id="lorebook_entity_types"
+      label={t`Kinds of lore entry`}
+      hint={t`Separate them with commas. Add (entry:constant) to a kind whose entries should always be active.`}
+    />
+  </>
+);
+
+const Requests = () => (
+  <>
+    <Checkbox id="include_hidden_messages" label={t`Read hidden messages`} />
+    <Checkbox
+      id="request_metadata"
+      label={t`Tag requests for the logging proxy`}
+      hint={t`Without the proxy, your provider sees the tags, which include the chat's name.`}
+    />
+    <NumberField id="parallel_requests" label={t`Requests at once`} />
+    <NumberField id="request_timeout_seconds" label={t`Time limit, in seconds`} />
+  </>
+);
+
+function Transfer() {
+  const picker = useRef<HTMLInputElement>(null);
+  function exportSettings(): void {
+    const file = view((views) => views.settingsFile());
+    download('scenekeeper-settings.json', 'application/json', file);
+  }
+  async function importSettings({ currentTarget: input }: { currentTarget: HTMLInputElement }): Promise<void> {
+    const text = await input.files?.[0]?.text();
+    // Or choosing the same file again would be no change.
+    input.value = '';
+    if (text === undefined) return;
+    if ((await act({ import_settings: text })).kind === 'done') toast('success', t`Settings imported.`);
+  }
+  async function reset(): Promise<void> {
+    const question = t`Reset all of Scenekeeper's settings, your prompts and rules too?`;
+    if (await confirmed(question, t`Reset settings`)) await act('reset_settings');
+  }
+  return (
+    <div class="sk-row">
+      <Button icon="file-export" label={t`Export settings`} onClick={exportSettings} />
+      <Button icon="file-import" label={t`Import settings`} onClick={() => picker.current?.click()} />
+      <Button icon="rotate-left" label={t`Reset settings`} onClick={reset} />
+      <input type="file" id="scenekeeper_import" accept=".json" hidden ref={picker} onChange={importSettings} />
+    </div>
+  );
+}

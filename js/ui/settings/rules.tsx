@@ -1,0 +1,65 @@
+// The user's own patterns, each tried on the open chat as it is typed.
+
+import { useContext, useState } from 'preact/hooks';
+import { view } from '../../core';
+import type { Rule } from '../../generated/types';
+import { say, t } from '../../host/words';
+import { figure } from '../labels';
+import { Button, IconButton } from '../parts/basics';
+import { Shown, useBinding, useConfigure } from './controls';
+
+const KEY = 'auto_scene_break_rules';
+
+export function Rules() {
+  const rules = useContext(Shown).values[KEY];
+  const configure = useConfigure();
+  const [previewed, setPreviewed] = useState<number>();
+  return (
+    <div id={KEY} class="sk-stack">
+      <small>{t`A message that matches a regular expression can start a scene at once, with no call, or be kept from starting one.`}</small>
+      {rules.map((rule, position) => (
+        <div key={position} class="sk-card sk-stack" onFocusIn={() => setPreviewed(position)}>
+          <RuleFields
+            rule={rule}
+            change={(changes) => configure(KEY, rules.with(position, { ...rule, ...changes }))}
+            remove={() => configure(KEY, rules.toSpliced(position, 1))}
+          />
+          <Preview rule={rule} showsMatches={position === previewed} />
+        </div>
+      ))}
+      <Button icon="plus" label={t`Add a rule`} onClick={() => configure(KEY, [...rules, { pattern: '' }])} />
+    </div>
+  );
+}
+
+function RuleFields({ rule, change, remove }: { rule: Rule; change(changes: object): void; remove(): void }) {
+  const pattern = useBinding(rule.pattern, (pattern) => change({ pattern }));
+  return (
+    <div class="sk-line">
+      <input
+        type="text"
+        class="text_pole sk-code"
+        aria-label={t`Pattern`}
+        placeholder="/^chapter \d+/i"
+        autocapitalize="off"
+        spellcheck={false}
+        ref={pattern}
+      />
+      <IconButton icon="trash-can" label={t`Delete the rule`} onClick={remove} />
+    </div>
+  );
+}
+
+function Preview({ rule, showsMatches }: { rule: Rule; showsMatches: boolean }) {
+  const preview = rule.pattern ? view((views) => views.previewRule(rule)) : undefined;
+  if (preview?.problem) return <p class="sk-problem">{say(preview.problem)}</p>;
+  if (!preview?.searched || !showsMatches) return null;
+  return (
+    <div class="sk-field" role="status">
+      <small>{t`Matches ${figure(preview.count)} of the latest ${figure(preview.searched)} messages.`}</small>
+      {preview.matches.map(([index, text]) => (
+        <small key={index} class="sk-code">{`#${index} ${text}`}</small>
+      ))}
+    </div>
+  );
+}
