@@ -45,6 +45,12 @@ export async function act(command: Command): Promise<Outcome> {
   return outcome;
 }
 
+/** For a command whose success shows by itself, as a divider or as the toast that ends every scan. */
+export async function actQuietly(command: Command): Promise<void> {
+  const outcome = await run(command);
+  if (outcome.kind === 'failed') report(outcome);
+}
+
 /** For what the user began in one chat and finishes later. Resolves to whether the command was carried out. */
 export async function actIn(chatKey: string | undefined, command: Command): Promise<boolean> {
   return readStatus()?.chat_key === chatKey && (await act(command)).kind !== 'failed';

@@ -1,15 +1,11 @@
 // Our two buttons among each message's own. They are made as the host's are, which gives them its keyboard support.
 
-import { run } from '../../core';
-import { report, t } from '../../host/words';
+import { t } from '../../host/words';
+import { actQuietly } from '../link';
 import { showMessageLore } from './active-lore';
 import { chatElement, indexOfElement } from './messages';
 
-async function toggleBreak(index: number): Promise<void> {
-  const outcome = await run({ toggle_break: index });
-  // Success shows as a divider.
-  if (outcome.kind === 'failed') report(outcome);
-}
+const toggleBreak = (index: number): Promise<void> => actQuietly({ toggle_break: index });
 
 export function mountMessageButtons(): void {
   const buttons = [

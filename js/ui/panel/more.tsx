@@ -6,7 +6,7 @@ import { context } from '../../host/context';
 import { report, t } from '../../host/words';
 import { continueInNewChat } from '../../sequel';
 import { confirmed, download } from '../dom';
-import { act } from '../link';
+import { act, actQuietly } from '../link';
 import { Button, Fold } from '../parts/basics';
 
 function exportMarkdown(): void {
@@ -33,7 +33,7 @@ function Rescan({ last }: { last: number }) {
   function submit(event: SubmitEvent): void {
     event.preventDefault();
     const values = new FormData(event.currentTarget as HTMLFormElement);
-    void act({ rescan: { start: Number(values.get('start')), end: Number(values.get('end') || last) } });
+    void actQuietly({ rescan: { start: Number(values.get('start')), end: Number(values.get('end') || last) } });
   }
   const field = (name: string, label: string, placeholder: number) => (
     <label class="sk-line">

@@ -3,7 +3,7 @@
 import type { JobView, Status } from '../../generated/types';
 import { say, t } from '../../host/words';
 import { figure } from '../labels';
-import { act, useRedraw } from '../link';
+import { act, actQuietly, useRedraw } from '../link';
 import { Button, Fold, Icon, IconButton, Verbatim } from '../parts/basics';
 
 const ICONS = { failed: 'triangle-exclamation', backing_off: 'hourglass-half', running: 'spinner', pending: 'clock' };
@@ -53,7 +53,7 @@ function Job({ job }: { job: JobView }) {
             {say(cause)} {retry_at !== null && <Countdown until={retry_at} />}
           </small>
           <Button icon="rotate-right" label={t`Retry`} onClick={() => act({ retry: id })} />
-          {job.has_fallback && <Button label={t`Use the local detector`} onClick={() => act('scan_locally')} />}
+          {job.has_fallback && <Button label={t`Use the local detector`} onClick={() => actQuietly('scan_locally')} />}
         </div>
       )}
       {reply && <Fold title={<small>{t`Raw reply`}</small>}>{() => <Verbatim label="" text={reply} />}</Fold>}

@@ -3,7 +3,7 @@
 import type { Overview, Status } from '../../generated/types';
 import { t } from '../../host/words';
 import { costOf, figure } from '../labels';
-import { act } from '../link';
+import { act, actQuietly } from '../link';
 import { Button, Note } from '../parts/basics';
 import { useHeavyView } from './views';
 
@@ -31,7 +31,7 @@ export function Scan({ status, overview }: { status: Status; overview: Overview 
           id="scenekeeper_scan"
           icon="magnifying-glass"
           label={t`Scan Scene Breaks`}
-          onClick={() => act('scan')}
+          onClick={() => actQuietly('scan')}
         />
         {isScanning ? (
           <div class="sk-line sk-grow">
@@ -48,7 +48,7 @@ export function Scan({ status, overview }: { status: Status; overview: Overview 
             {t`This chat has ${figure(estimate.messages)} messages that were never scanned. Nothing is spent until you choose.`}
           </span>
           <div class="sk-row">
-            <Button label={t`Scan it all`} onClick={() => act('scan')} />
+            <Button label={t`Scan it all`} onClick={() => actQuietly('scan')} />
             <Button label={t`Start from here`} onClick={() => act('start_from_here')} />
             <Button label={t`Not in this chat`} onClick={() => act({ set_off: true })} />
           </div>

@@ -29,7 +29,7 @@ function pathsOf({ spans, unscanned }: TimelineView, messages: number): [Shade, 
     // Scenes that are thinner than a gap run together, or the bar would be all gaps.
     add(state ?? 'open', start, length > 2 * GAP * messages ? length - GAP * messages : length, 0, 20);
   }
-  for (const [start, end] of unscanned) add('unscanned', start, end + 1 - start, 23, 3);
+  for (const [start, end] of unscanned) add('unscanned', start, end + 1 - start, 24, 2);
   return [...paths];
 }
 

@@ -5,7 +5,7 @@ import { run, view } from '../../core';
 import type { Outcome } from '../../generated/types';
 import { sayAll, t, toast } from '../../host/words';
 import { confirmed, download } from '../dom';
-import { act } from '../link';
+import { act, actQuietly } from '../link';
 import { Button, Fold } from '../parts/basics';
 import { Checkbox, NumberField, ProfileSelect, Select, Shown, Slider, TextField } from './controls';
 import { OperationSettings } from './operation';
@@ -17,6 +17,7 @@ export function SettingsForm() {
   return (
     <>
       <ProfileSelect id="connection_profile" label={t`Profile for everything`} />
+      <ModelTest />
       <Select
         id="auto_scene_break_detector"
         label={t`Find breaks with`}
@@ -35,7 +36,12 @@ export function SettingsForm() {
         label={t`Keep recent scenes`}
         hint={t`Older scenes that the running recap covers leave the prompt. 0 keeps them all.`}
       />
-      <Actions />
+      <Button
+        id="manual_scene_break_detection"
+        icon="magnifying-glass"
+        label={t`Scan Scene Breaks`}
+        onClick={() => actQuietly('scan')}
+      />
       <div>
         <Fold title={t`Detection`}>
           <Detection />
@@ -65,7 +71,7 @@ export function SettingsForm() {
   );
 }
 
-function Actions() {
+function ModelTest() {
   const [trial, setTrial] = useState<Outcome | 'running'>();
   const isRunning = trial === 'running';
   async function testModel(): Promise<void> {
@@ -76,22 +82,14 @@ function Actions() {
   const verdict = !isRunning && (trial?.kind === 'said' || trial?.kind === 'failed') ? trial : undefined;
   return (
     <div class="sk-field">
-      <div class="sk-row">
-        <Button
-          id="manual_scene_break_detection"
-          icon="magnifying-glass"
-          label={t`Scan Scene Breaks`}
-          onClick={() => act('scan')}
-        />
-        <Button
-          id="scenekeeper_test_model"
-          icon={isRunning ? 'spinner' : 'vial'}
-          label={t`Test this model`}
-          title={t`Sends one short story whose breaks are known.`}
-          aria-disabled={isRunning}
-          onClick={testModel}
-        />
-      </div>
+      <Button
+        id="scenekeeper_test_model"
+        icon={isRunning ? 'spinner' : 'vial'}
+        label={t`Test this model`}
+        title={t`Sends one short story whose breaks are known.`}
+        aria-disabled={isRunning}
+        onClick={testModel}
+      />
       <p role="status" class={verdict?.kind === 'failed' ? 'sk-problem' : ''}>
         {verdict && sayAll(verdict.value)}
       </p>
