@@ -176,7 +176,7 @@ impl Engine {
 
     fn rule_verdict(&self, index: usize) -> Option<Verdict> {
         let rows = self.session.story.rows();
-        if self.rules.is_empty() || !rows[index].is_readable(&self.settings) {
+        if self.rules.count() == 0 || !rows[index].is_readable(&self.settings) {
             return None;
         }
         let previous = (0..index).rev().take(MARGIN).find(|&before| rows[before].is_readable(&self.settings));

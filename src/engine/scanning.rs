@@ -150,7 +150,7 @@ impl Engine {
         let rows = self.session.story.rows()[start..].iter().take(LOCAL_WINDOW_MESSAGES);
         let count = rows.take_while(|row| {
             bytes += row.bytes as usize;
-            bytes <= LOCAL_WINDOW_BYTES
+            bytes <= LOCAL_WINDOW_BYTES / (1 + self.rules.count())
         });
         start + count.count().saturating_sub(1)
     }
