@@ -3,7 +3,8 @@
 import type * as Wasm from '../pkg/scenekeeper.js';
 import { memoryBytes, run, view, wasm } from './core';
 import type { Command, Outcome } from './generated/types';
-import { sayAll } from './host/words';
+import { checked, sayAll } from './host/words';
+import { continueInNewChat } from './sequel';
 
 const PURE = [
   'formatMessagesForRangeDetection',
@@ -18,9 +19,7 @@ const PURE = [
 export function createApi(ready: Promise<void>) {
   async function perform(command: Command): Promise<Outcome> {
     await ready;
-    const outcome = await run(command);
-    if (outcome.kind === 'failed') throw new Error(sayAll(outcome.value));
-    return outcome;
+    return checked(await run(command));
   }
   const pure = PURE.map((name) => [name, (...values: unknown[]) => Reflect.apply(wasm()[name], undefined, values)]);
   return {
@@ -36,6 +35,7 @@ export function createApi(ready: Promise<void>) {
       const outcome = await perform('scan');
       return outcome.kind === 'said' ? sayAll(outcome.value) : '';
     },
+    continueInNewChat: async (): Promise<void> => void checked(await continueInNewChat()),
     getStillActiveEntries: () => view((views) => views.stillActiveLore()) ?? [],
     configure: async (changes: Record<string, unknown>): Promise<void> => void (await perform({ configure: changes })),
     resetSettings: async (): Promise<void> => void (await perform('reset_settings')),

@@ -3,7 +3,7 @@
 import { run, view } from './core';
 import type { Command } from './generated/types';
 import { context } from './host/context';
-import { sayAll, t } from './host/words';
+import { checked, sayAll, t } from './host/words';
 
 const QUEUE_ACTIONS: Record<string, Command | undefined> = {
   status: undefined,
@@ -16,8 +16,7 @@ const QUEUE_ACTIONS: Record<string, Command | undefined> = {
 
 /** The host shows a thrown error and stops the script, which is right for a command that could not do its job. */
 async function perform(command: Command): Promise<string> {
-  const outcome = await run(command);
-  if (outcome.kind === 'failed') throw new Error(sayAll(outcome.value));
+  const outcome = checked(await run(command));
   if (outcome.kind === 'said') return sayAll(outcome.value);
   if (outcome.kind === 'text') return outcome.value;
   return outcome.kind === 'done' ? '' : JSON.stringify(outcome.value);

@@ -24,4 +24,4 @@ pub mod scene;
 pub mod engine;
 
 #[cfg(target_arch = "wasm32")]
-mod wasm;
+pub mod wasm;

@@ -24,6 +24,12 @@ export function toast(tone: Notice['tone'] | 'error', message: string): void {
   toastr[tone](message, 'Scenekeeper', { escapeHtml: true, timeOut });
 }
 
+/** For scripts, which expect a failure to be thrown. */
+export function checked(outcome: Outcome): Outcome {
+  if (outcome.kind === 'failed') throw new Error(sayAll(outcome.value));
+  return outcome;
+}
+
 /** Shows what a command said, if anything. */
 export function report(outcome: Outcome): void {
   if (outcome.kind === 'said' || outcome.kind === 'failed') {

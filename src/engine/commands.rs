@@ -33,6 +33,10 @@ impl Engine {
             Command::Wait => Wait::Rest,
             Command::BuildPrompt => Wait::Prompt,
             Command::TestModel => return self.run_errand(ticket, Errand::Trial).map(|()| None),
+            Command::Stop | Command::Retry(_) | Command::Resume if self.session.chat.is_none() => {
+                self.is_halted &= !matches!(command, Command::Resume);
+                Wait::Nothing(Outcome::Done)
+            }
             _ if self.session.chat.is_none() => return Err(phrase!("Open a chat first.")),
             _ if self.session.is_newer_format => return Err(Self::newer_format_notice()),
             Command::Suggest => Wait::Suggestions { next: 0, indices: Vec::new(), scores: Vec::new() },

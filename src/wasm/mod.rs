@@ -5,7 +5,7 @@
 mod host;
 mod keeper;
 mod mailbox;
-mod pure;
+pub mod pure;
 mod tags;
 
 use serde::{Serialize, de::DeserializeOwned};
