@@ -16,7 +16,7 @@ test('a fact from the first scene reaches the prompt when its name comes up many
     ),
   );
   await scanned(tavern, story({ length: 81, sceneLength: 8 }));
-  const prompt = async (text) => (await tavern.send(text), model.calls('chat').at(-1).prompt);
+  const prompt = (text) => tavern.send(text).then(() => model.calls('chat').at(-1).prompt);
   expect(await prompt('Nice weather.')).not.toMatch(/under the mill|井里/);
   expect(await prompt('What became of Ysolde?')).toContain('Buried the ledger under the mill.');
   expect(await prompt('你见过林月吗？')).toContain('把钥匙藏在井里');
