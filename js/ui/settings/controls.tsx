@@ -35,7 +35,7 @@ export function useBinding(value: unknown, save: (value: string | boolean, isFin
       isTyping.current = false;
       show();
     };
-    if (!isTyping.current) show();
+    if (!isTyping.current || document.activeElement !== control) show();
   });
   return ref;
 }

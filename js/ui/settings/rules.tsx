@@ -6,9 +6,11 @@ import type { Rule } from '../../generated/types';
 import { say, t } from '../../host/words';
 import { figure } from '../labels';
 import { Button, IconButton } from '../parts/basics';
-import { Shown, useBinding, useConfigure } from './controls';
+import { optionsOf, Shown, useBinding, useConfigure } from './controls';
 
 const KEY = 'auto_scene_break_rules';
+const SPEAKERS = 'scenekeeper_speakers';
+const BLANK: Rule = { pattern: '', action: 'break', speaker: '' };
 
 export function Rules() {
   const rules = useContext(Shown).values[KEY];
@@ -16,37 +18,61 @@ export function Rules() {
   const [previewed, setPreviewed] = useState<number>();
   return (
     <div id={KEY} class="sk-stack">
-      <small>{t`A message that matches a regular expression can start a scene at once, with no call, or be kept from starting one.`}</small>
+      <small>{t`A message that matches a regular expression can start a scene at once, with no call, or be kept from starting one. Write it bare or as /pattern/flags. The speaker is user, character or a name.`}</small>
       {rules.map((rule, position) => (
         <div key={position} class="sk-card sk-stack" onFocusIn={() => setPreviewed(position)}>
           <RuleFields
-            rule={rule}
+            rule={{ ...BLANK, ...rule }}
             change={(changes) => configure(KEY, rules.with(position, { ...rule, ...changes }))}
             remove={() => configure(KEY, rules.toSpliced(position, 1))}
           />
           <Preview rule={rule} showsMatches={position === previewed} />
         </div>
       ))}
-      <Button icon="plus" label={t`Add a rule`} onClick={() => configure(KEY, [...rules, { pattern: '' }])} />
+      <datalist id={SPEAKERS}>
+        {optionsOf([
+          ['user', t`Only yours`],
+          ['character', t`Only characters'`],
+        ])}
+      </datalist>
+      <Button icon="plus" label={t`Add a rule`} onClick={() => configure(KEY, [...rules, BLANK])} />
     </div>
   );
 }
 
 function RuleFields({ rule, change, remove }: { rule: Rule; change(changes: object): void; remove(): void }) {
   const pattern = useBinding(rule.pattern, (pattern) => change({ pattern }));
+  const action = useBinding(rule.action, (action) => change({ action }));
+  const speaker = useBinding(rule.speaker, (speaker) => change({ speaker }));
   return (
-    <div class="sk-line">
-      <input
-        type="text"
-        class="text_pole sk-code"
-        aria-label={t`Pattern`}
-        placeholder="/^chapter \d+/i"
-        autocapitalize="off"
-        spellcheck={false}
-        ref={pattern}
-      />
-      <IconButton icon="trash-can" label={t`Delete the rule`} onClick={remove} />
-    </div>
+    <>
+      <div class="sk-line">
+        <input
+          type="text"
+          class="text_pole sk-code"
+          aria-label={t`Pattern`}
+          placeholder="^chapter \d+"
+          autocapitalize="off"
+          spellcheck={false}
+          ref={pattern}
+        />
+        <IconButton icon="trash-can" label={t`Delete the rule`} onClick={remove} />
+      </div>
+      <label class="sk-setting">
+        {t`A match`}
+        <select class="text_pole" ref={action}>
+          {optionsOf([
+            ['break', t`starts a scene`],
+            ['break_after', t`ends a scene`],
+            ['forbid', t`never starts one`],
+          ])}
+        </select>
+      </label>
+      <label class="sk-setting">
+        {t`Speaker`}
+        <input type="text" class="text_pole" list={SPEAKERS} placeholder={t`anyone`} ref={speaker} />
+      </label>
+    </>
   );
 }
 
