@@ -4,7 +4,7 @@ import { observe, run, view, wasm } from './core';
 import { trackActiveLore } from './host/active-lore';
 import { tagUserGenerations } from './host/chat-tags';
 import { type ChatMessage, on } from './host/context';
-import { extrasOf, omit } from './host/prompt';
+import { omit } from './host/prompt';
 import { deleteJournals } from './host/storage';
 
 const STIRRING = [
@@ -52,6 +52,6 @@ function watchSilentChanges(): void {
 
 /** The manifest's `generate_interceptor`. */
 export async function intercept(copies: ChatMessage[]): Promise<void> {
-  const outcome = await run('build_prompt');
-  if (outcome.kind === 'omit') omit(copies, extrasOf(outcome.value));
+  await run('build_prompt');
+  omit(copies);
 }

@@ -89,6 +89,8 @@ export interface Context {
   macros: { register(name: string, macro: { handler: () => string; description: string }): void };
   registerMacro(name: string, handler: () => string, description: string): void;
   symbols: { ignore: symbol };
+  extensionPrompts: Record<string, { value: string }>;
+  swipe: { state(): string };
   SlashCommandParser: { addCommandObject(command: unknown): void };
   SlashCommand: { fromProps(properties: Fields): unknown };
   SlashCommandArgument: { fromProps(properties: Fields): unknown };

@@ -7,8 +7,19 @@ import { t } from './words';
 
 let injected = '';
 
-export function inject({ text, position, depth, role }: Injection): void {
-  injected = text;
+let omitted: Injection['omitted'] = [];
+
+/** The interceptor gets shallow copies, whose `extra` is all that ties them to the chat. */
+function omittedExtras(): Fields[] {
+  const { chat } = context();
+  return omitted.flatMap(([start, end]) => chat.slice(start, end + 1).map(extraOf));
+}
+
+export function inject(injection: Injection): void {
+  const { text, position, depth, role } = injection;
+  [injected, omitted] = [text, injection.omitted];
+  // An imported message has no `extra` until this makes one, which must be before the host copies it.
+  omittedExtras();
   context().setExtensionPrompt(DATA_KEY, text, position, depth, false, role);
 }
 
@@ -21,15 +32,11 @@ export function registerMacro(): void {
   else registerMacro('running_recap', () => injected, description);
 }
 
-/** The host hands over shallow copies, whose `extra` is all that ties them to the chat, so each must have one. */
-export function extrasOf(ranges: [number, number][]): Set<Fields> {
-  const { chat } = context();
-  return new Set(ranges.flatMap(([start, end]) => chat.slice(start, end + 1).map(extraOf)));
-}
-
 /** Marked copies stay out of the prompt, but still count for the host's lorebook scans and timers. */
-export function omit(copies: ChatMessage[], extras: Set<Fields>): void {
-  if (extras.size === 0) return;
+export function omit(copies: ChatMessage[]): void {
+  // With no core to say so, a change of chat shows only in the host having cleared our text.
+  if (omitted.length === 0 || context().extensionPrompts[DATA_KEY]?.value !== injected) return;
+  const extras = new Set(omittedExtras());
   const { ignore } = context().symbols;
   copies.forEach((copy, position) => {
     if (copy.extra && extras.has(copy.extra)) copies[position] = { ...copy, extra: { ...copy.extra, [ignore]: true } };

@@ -20,6 +20,7 @@ export async function saveChat(): Promise<SaveResult> {
   const mustYield = (): boolean =>
     script.isChatSaving ||
     script.isGenerating() ||
+    context().swipe.state() === 'swiping' ||
     chat.length !== messages.length ||
     chat[0] !== messages[0] ||
     JSON.stringify(chatIdentity()) !== identity;

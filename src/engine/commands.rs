@@ -10,7 +10,7 @@ use super::{Command, Engine, Outcome, Ticket};
 use crate::chat::Patch;
 use crate::phrase::Phrase;
 use crate::queue::{EntryId, Queue};
-use crate::settings::{self, Operation};
+use crate::settings::{self, Operation, Settings};
 use crate::stored;
 use crate::story::{DATA_KEY, Mark, Scene, Version};
 use std::ops::RangeInclusive;
@@ -157,6 +157,26 @@ impl Engine {
         self.session.book.retry();
     }
 
+    /// Choosing another profile or preset is how the user mends most failures, and should need no second click.
+    pub(super) fn retry_rerouted(&mut self, former: &Settings) {
+        let is_rerouted = |operation| {
+            let (old, new) = (former.of(operation), self.settings.of(operation));
+            (old.profile, old.preset) != (new.profile, new.preset)
+        };
+        let failed = self.failed_jobs(&|job| job.operation().is_some_and(is_rerouted));
+        failed.into_iter().for_each(|id| self.retry(Some(id)));
+    }
+
+    fn failed_jobs(&self, test: &dyn Fn(&Job) -> bool) -> Vec<EntryId> {
+        self.session
+            .queue
+            .entries()
+            .iter()
+            .filter(|entry| entry.has_failed() && test(&entry.job))
+            .map(|entry| entry.id)
+            .collect()
+    }
+
     fn cancel(&mut self, id: EntryId) {
         let session = &mut self.session;
         match session.queue.get(id).map(|entry| entry.job.clone()) {
@@ -198,8 +218,7 @@ impl Engine {
         ends.iter().for_each(|&end| self.session.story.mark_mut(end).recap_wanted = true);
         let is_redone =
             |job: &Job| matches!(job, Job::Recap(_, end) | Job::Validate(_, end) if ends.binary_search(end).is_ok());
-        let failed = self.session.queue.entries().iter().filter(|entry| entry.has_failed() && is_redone(&entry.job));
-        failed.map(|entry| entry.id).collect::<Vec<_>>().into_iter().for_each(|id| self.retry(Some(id)));
+        self.failed_jobs(&is_redone).into_iter().for_each(|id| self.retry(Some(id)));
         Ok(())
     }
 

@@ -125,7 +125,7 @@ pub enum Command {
     /// Answers once the views show the chat as it is.
     Refresh,
 
-    /// The user's prompt is about to be built. Answers with the messages to leave out.
+    /// The user's prompt is about to be built. Answers once the [`Injection`] and the lorebook fit the chat.
     BuildPrompt,
     /// Closes and recaps the open scene. Answers with what a new chat should [`Command::Inherit`].
     WrapUp,
@@ -148,8 +148,7 @@ pub enum Outcome {
     Text(String),
     Starts(Vec<usize>),
     Detection(Detection),
-    /// Ranges of messages, both ends included.
-    Omit(Vec<(usize, usize)>),
+
     Carry(#[cfg_attr(test, ts(type = "JsonValue"))] Prologue),
 }
 
@@ -218,6 +217,8 @@ pub struct Injection {
     pub position: i32,
     pub depth: usize,
     pub role: usize,
+    /// The messages that the text stands in for, as first and last.
+    pub omitted: Vec<(usize, usize)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -139,6 +139,7 @@ impl Engine {
             self.session.fold_part = Some(Part { input: asked.input, bytes_read, so_far: text });
             return Ok(Judged::Applied { has_more: true });
         }
+        let follows = Some(Fingerprint::of(base.text));
         let ends: Vec<usize> = chain.scenes[from..to].iter().map(|(scene, _)| scene.end).collect();
         for &end in &ends {
             if self.session.story.mark(end).is_some_and(|mark| mark.running.is_some()) {
@@ -147,7 +148,8 @@ impl Engine {
             }
         }
         let current = Version { text, edited: false, basis: Some(self.chain().bases[to - 1]) };
-        self.session.story.mark_mut(ends[ends.len() - 1]).running = Some(Snapshot { current, earlier: Vec::new() });
+        self.session.story.mark_mut(ends[ends.len() - 1]).running =
+            Some(Snapshot { current, earlier: Vec::new(), follows });
         Ok(Judged::Applied { has_more: false })
     }
 }

@@ -79,8 +79,8 @@ impl Engine {
             (self.settings.auto_scene_break_check_interval, self.settings.auto_scene_break_minimum_scene_length);
         let is_busy =
             self.session.queue.entries().iter().any(|entry| entry.job.claim().is_some() && !entry.has_failed());
-        if is_new && !is_busy && self.waiting().len() > BACKLOG + interval + minimum {
-            self.ask_for_consent();
+        if is_new && !is_busy {
+            self.set_needs_consent(self.waiting().len() > BACKLOG + interval + minimum);
         }
         if let Some(first) = unruled {
             let length = self.session.story.rows().len();
@@ -109,9 +109,9 @@ impl Engine {
                 && local::is_cue(previous().as_deref(), &self.world.message(index).text)
     }
 
-    fn ask_for_consent(&mut self) {
-        self.session.live.needs_consent = true;
-        if !std::mem::replace(&mut self.session.meta.asked, true) {
+    fn set_needs_consent(&mut self, is_needed: bool) {
+        self.session.live.needs_consent = is_needed;
+        if is_needed && !std::mem::replace(&mut self.session.meta.asked, true) {
             let question = phrase!(
                 "This chat is long and has not been scanned. Nothing is spent until you choose in the Scenes panel: scan it all, start from here, or leave this chat alone."
             );

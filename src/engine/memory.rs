@@ -24,6 +24,7 @@ impl Engine {
             position: self.settings.running_recap_position,
             depth: self.settings.running_recap_depth,
             role: self.settings.running_recap_role,
+            omitted: self.omitted(),
         };
         if self.injected.as_ref() != Some(&injection) {
             self.effects.push(Effect::Inject(injection.clone()));
@@ -87,7 +88,7 @@ impl Engine {
             None => self.session.meta.prologue.as_mut().and_then(|prologue| step_back(&mut prologue.running)),
         };
         let current = dropped.ok_or_else(|| phrase!("There is no earlier version."))?;
-        self.session.set_aside(&Mark { running: Some(Snapshot { current, earlier: Vec::new() }), ..Mark::default() });
+        self.session.set_aside(&Mark { running: Some(Snapshot::from(current)), ..Mark::default() });
         self.session.meta.fold_wanted = false;
         self.session.forget_derived();
         Ok(())
@@ -96,6 +97,6 @@ impl Engine {
     pub(super) fn prologue_for_sequel(&self) -> Prologue {
         let current =
             Version { text: self.chain().memory(self.settings.running_recap_tokens).text, ..Version::default() };
-        Prologue { running: Snapshot { current, earlier: Vec::new() }, lore: self.session.book.ledger.flatten() }
+        Prologue { running: Snapshot::from(current), lore: self.session.book.ledger.flatten() }
     }
 }

@@ -41,6 +41,8 @@ pub struct Scan {
     pub start: usize,
     pub end: usize,
     pub local: bool,
+    /// Begun by opening the chat, so it speaks up only if it has news.
+    pub unasked: bool,
     /// How many messages it set out to check.
     pub total: usize,
 }

@@ -140,7 +140,8 @@ impl Engine {
         if settings.auto_scene_break_rules != self.settings.auto_scene_break_rules {
             self.rules = RuleSet::new(&settings.auto_scene_break_rules);
         }
-        self.settings = settings;
+        let former = std::mem::replace(&mut self.settings, settings);
+        self.retry_rerouted(&former);
         if !problems.is_empty() {
             self.notify(Tone::Warning, problems);
         }

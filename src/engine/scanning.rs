@@ -25,7 +25,7 @@ impl Engine {
             let start = session.story.marks().rfind(|(_, mark)| mark.undone).map_or(0, |(end, _)| end + 1);
             // The host connects only after it has loaded the chat, so being offline now means nothing.
             self.begin_scan(start..=usize::MAX, false);
-            self.session.meta.scan.take_if(|scan| scan.total == 0);
+            self.session.meta.scan = self.session.meta.scan.map(|scan| Scan { unasked: true, ..scan });
         }
     }
 
@@ -39,9 +39,10 @@ impl Engine {
                 end: end.max(scan.end),
                 total: total.max(scan.total),
                 local,
+                unasked: false,
                 ..scan
             },
-            None => Scan { id: self.now, start, end, local, total },
+            None => Scan { id: self.now, start, end, local, total, unasked: false },
         });
         self.session.live.needs_consent = false;
         self.replan_detection();
@@ -158,18 +159,22 @@ impl Engine {
     /// Called when nothing more can be done for now.
     pub(super) fn finish_scan(&mut self) {
         let session = &self.session;
-        let is_unfinished = session.queue.entries().iter().any(|entry| !entry.has_failed());
+        let is_waiting = self.expects(&|_| true);
+        // Windows that a failure holds back keep the scan on, so that Retry finishes it, also after a reload.
+        let is_unfinished = is_waiting
+            || session.queue.entries().iter().any(|entry| entry.job.claim().is_some() && !entry.has_failed());
         let has_failure = session.queue.entries().iter().any(|entry| entry.has_failed());
         if !is_unfinished {
             self.session.live.due = None;
         }
         let Some(scan) = self.session.meta.scan else { return };
-        let is_waiting = self.expects(&|_| true);
         if is_waiting && self.world.is_generating() && !self.is_paused() {
             return;
         }
         let summary = self.scan_summary(&scan, is_waiting);
-        if !is_waiting && !std::mem::replace(&mut self.session.is_scan_told, is_unfinished) {
+        let is_news =
+            !scan.unasked || has_failure || self.session.story.marks().any(|(_, mark)| mark.scan == Some(scan.id));
+        if !is_waiting && !std::mem::replace(&mut self.session.is_scan_told, is_unfinished) && is_news {
             self.notify(if has_failure { Tone::Warning } else { Tone::Success }, summary.clone());
         }
         if !is_unfinished {

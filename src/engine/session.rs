@@ -82,7 +82,7 @@ impl Engine {
             return true;
         }
         if !self.session.story.load_some(&*self.world) {
-            if self.session.story.has_imported() && self.world.metadata(DATA_KEY).is_none() {
+            if self.session.story.has_imported() {
                 // Imported data is written slice by slice too.
                 self.session.story.write(&*self.world);
             }

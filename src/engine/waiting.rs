@@ -124,7 +124,7 @@ impl Engine {
             Wait::Prompt
                 if !(is_patient && self.book_under_way.is_some() && self.session.book.may_know_the_future()) =>
             {
-                Some(Outcome::Omit(self.omitted()))
+                Some(Outcome::Done)
             }
             Wait::Rest if is_finished => Some(Outcome::Done),
             Wait::Recap(end) if is_finished => Some(self.recap_of(*end).map_or_else(Outcome::from, Outcome::Text)),

@@ -60,6 +60,15 @@ impl<'a> Chain<'a> {
             if version.edited || holds && sound.scenes == latest.scenes {
                 sound = base;
             }
+            if mark
+                .running
+                .as_ref()
+                .and_then(|running| running.follows)
+                .is_some_and(|text| text != Fingerprint::of(latest.text))
+            {
+                // It went on from another telling of the earlier scenes than today's.
+                is_merged.fill(false);
+            }
             is_merged.resize(position + 1, holds);
             (latest, basis) = (base, Fingerprint::of(&version.text));
         }

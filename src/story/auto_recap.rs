@@ -1,6 +1,6 @@
 //! Reading what the Auto-Recap extension stored. Its own data is never changed.
 
-use super::row::{Row, Stored, is_visible_break};
+use super::row::{Row, is_visible_break};
 use super::{Mark, Snapshot, Source, Story, Version};
 use crate::chat::Chat;
 use serde_json::Value;
@@ -15,8 +15,9 @@ const FIELDS: [&str; 6] = [
     "scene_recap_memory",
 ];
 
-pub fn adopt_message(row: &mut Row, chat: &dyn Chat, index: usize) -> Stored {
-    let Some(data) = chat.extra(index, "auto_recap_memory", &FIELDS) else { return Stored::Same };
+/// Tells whether the message holds any of its data.
+pub fn adopt_message(row: &mut Row, chat: &dyn Chat, index: usize) -> bool {
+    let Some(data) = chat.extra(index, "auto_recap_memory", &FIELDS) else { return false };
     row.is_checked = data["auto_scene_break_checked"] == true;
     if is_visible_break(&data) {
         let texts = ["scene_recap_memory", "scene_break_recap"].map(|key| data[key].as_str().unwrap_or_default());
@@ -28,7 +29,7 @@ pub fn adopt_message(row: &mut Row, chat: &dyn Chat, index: usize) -> Stored {
             ..Mark::default()
         }));
     }
-    Stored::AutoRecaps
+    true
 }
 
 /// Hangs each version of its running recap on the scene that it ends with, so a branch gets no later one.
@@ -46,7 +47,7 @@ pub fn adopt_running_recaps(story: &mut Story, chat: &dyn Chat) {
             && story.mark(end).is_some_and(|mark| mark.source == Source::Imported)
         {
             let current = Version { text: readable(content), ..Version::default() };
-            story.mark_mut(end).running = Some(Snapshot { current, earlier: Vec::new() });
+            story.mark_mut(end).running = Some(Snapshot::from(current));
         }
     }
 }

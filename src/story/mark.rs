@@ -72,6 +72,14 @@ pub struct Version {
 pub struct Snapshot {
     pub current: Version,
     pub earlier: Vec<Version>,
+    /// The text of the snapshot that it went on from.
+    pub follows: Option<Fingerprint>,
+}
+
+impl From<Version> for Snapshot {
+    fn from(current: Version) -> Self {
+        Self { current, ..Self::default() }
+    }
 }
 
 /// A recap that takes several calls. It is stored so that a reload does not pay for them again.

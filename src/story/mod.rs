@@ -26,6 +26,7 @@ pub struct Story {
     version: u32,
     changed_checks: Vec<usize>,
     changed_marks: Vec<usize>,
+    may_import: bool,
     has_imported: bool,
 }
 
@@ -116,7 +117,8 @@ impl Story {
     fn scene(&self, start: usize, end: usize) -> Scene {
         let basis_from = |first: usize| {
             let texts = self.rows[first..=end].iter().filter(|row| row.role != Role::Aside);
-            texts.fold(Fingerprint::EMPTY, |basis, row| basis.then(row.text))
+            // Leaving the greeting out must not look like a chat that never had one.
+            texts.fold(Fingerprint(u32::from(first > start)), |basis, row| basis.then(row.text))
         };
         let basis = basis_from(start + usize::from(start == 0 && self.rows[0].has_macros));
         Scene { start, end, basis, basis_without_greeting: if start == 0 { basis_from(1) } else { basis } }

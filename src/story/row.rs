@@ -1,6 +1,6 @@
 //! What the core remembers of one message: enough to plan work without reading its text again.
 
-use super::{Mark, auto_recap};
+use super::Mark;
 use crate::chat::{Chat, Fingerprint, Role, Stamp};
 use crate::settings::Settings;
 use crate::stored;
@@ -31,7 +31,7 @@ pub enum Stored {
     Same,
     /// It says checked, of some other text.
     OutdatedCheck,
-    AutoRecaps,
+    Nothing,
 }
 
 impl Row {
@@ -49,10 +49,7 @@ impl Row {
             is_checked: false,
             mark: None,
         };
-        let stored = match chat.extra(index, DATA_KEY, &[]) {
-            Some(data) => row.take_ours(&data),
-            None => auto_recap::adopt_message(&mut row, chat, index),
-        };
+        let stored = chat.extra(index, DATA_KEY, &[]).map_or(Stored::Nothing, |data| row.take_ours(&data));
         (row, stored)
     }
 

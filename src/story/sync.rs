@@ -1,7 +1,7 @@
 //! Following the host's chat, which moves, copies and hides messages with no event, and swaps `extra` on a swipe.
 
-use super::row::{Row, Stored};
-use super::{Mark, Story};
+use super::row::{DATA_KEY, Row, Stored};
+use super::{Mark, Story, auto_recap};
 use crate::chat::{Chat, Stamp};
 use std::ops::Range;
 
@@ -26,15 +26,17 @@ impl Story {
     /// Reads the next few messages of a chat being opened, and tells whether that was all.
     pub fn load_some(&mut self, chat: &dyn Chat) -> bool {
         let (from, length) = (self.rows.len(), chat.length());
+        // Once only: what the user has since changed or removed must not come back.
+        self.may_import |= from == 0 && chat.metadata(DATA_KEY).is_none();
         let mut bytes = 0;
         for stamp in chat.stamps(from.min(length)..length.min(from + LOAD_SLICE_MESSAGES)) {
             if bytes > LOAD_SLICE_BYTES {
                 break;
             }
             let index = self.rows.len();
-            let (row, stored) = Row::read(chat, index, stamp);
+            let (mut row, stored) = Row::read(chat, index, stamp);
             bytes += row.bytes as usize + row.mark.as_ref().map_or(0, |_| LOAD_SLICE_BYTES / 50);
-            if stored == Stored::AutoRecaps {
+            if self.may_import && stored == Stored::Nothing && auto_recap::adopt_message(&mut row, chat, index) {
                 self.has_imported = true;
                 self.changed_checks.push(index);
                 self.changed_marks.extend(row.mark.is_some().then_some(index));
@@ -80,10 +82,10 @@ impl Story {
         row.mark = old.mark.take();
         let reads_the_same = row.text == old.text && row.role == old.role;
         let was_stored_checked = row.is_checked;
-        if reads_the_same || stored == Stored::AutoRecaps {
-            row.is_checked = reads_the_same && old.is_checked;
+        if reads_the_same {
+            row.is_checked = old.is_checked;
         }
-        if stored != Stored::Same || row.is_checked != was_stored_checked {
+        if stored == Stored::OutdatedCheck || row.is_checked != was_stored_checked {
             self.changed_checks.push(index);
         }
         if !reads_the_same || row.is_hidden != old.is_hidden {
@@ -103,7 +105,7 @@ impl Story {
         if row.mark.take().is_some() {
             self.changed_marks.push(index);
         }
-        if std::mem::take(&mut row.is_checked) || stored != Stored::Same {
+        if std::mem::take(&mut row.is_checked) || stored == Stored::OutdatedCheck {
             self.changed_checks.push(index);
         }
         self.rows.push(row);

@@ -23,6 +23,23 @@ for (const api of ['chat', 'text']) {
   });
 }
 
+test('old scenes leave the prompt in an imported chat too, whose messages have no extra', async ({ tavern }) => {
+  const tale = story({ scenes: [4, 4, 3] });
+  for (const message of tale.messages) delete message.extra;
+  await tavern.configure({ keep_recent_scenes: 1, auto_scene_break_on_new_message: false });
+  await tavern.openChat(tale);
+  await tavern.slash('/scene-break 3 | /scene-break 7 | /scene-queue wait');
+  expect((await nextPrompt(tavern)).match(/\(m\d+\)/)[0]).toBe('(m4)');
+});
+
+test('commands typed into the send box finish and save', async ({ tavern, page }) => {
+  await tavern.openChat(story({ scenes: [8, 7] }));
+  await page.locator('#send_textarea').fill('/scene-scan | /scene-break | /scene-recap | /echo');
+  await page.locator('#send_but').click();
+  await expect.poll(async () => (await tavern.toasts()).at(-1)?.message).toContain('Recap of messages 8-14');
+  expect((await tavern.readChat()).messages[14].extra.scenekeeper.scene_break_name).toBe('Scene 8-14');
+});
+
 test('a branch and deleting back know only what is left, with no call', async ({ tavern, model }) => {
   const chat = await scanned(tavern, story({ scenes: [10, 10, 10, 10, 10, 11] }));
   const parentsBook = await tavern.readLorebook();

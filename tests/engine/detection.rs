@@ -122,6 +122,34 @@ fn a_long_unscanned_chat_spends_nothing_until_the_user_chooses() {
 }
 
 #[test]
+fn a_break_by_hand_answers_the_question_too() {
+    let mut table = Table::new(&[300], json!({}));
+    table.carry_on(1);
+    table.run(Command::ToggleBreak(None));
+    table.carry_on(8);
+    assert_eq!((table.engine.status().chat, table.sent.len()), (ChatState::On, 1));
+}
+
+#[test]
+fn a_scan_on_load_says_nothing_unless_it_has_news() {
+    let mut table = Table::without_recaps(&[20], json!({"auto_scene_break_on_load": true}));
+    table.settle();
+    assert_eq!((table.sent.len(), table.notices.len()), (1, 0));
+    let saves = table.saves;
+    table.reload_page();
+    table.settle();
+    assert_eq!((table.sent.len(), table.notices.len(), table.saves), (1, 0, saves));
+}
+
+#[test]
+fn a_failed_window_holds_back_its_scenes_recap_but_does_not_keep_the_scan_on() {
+    let mut table = Table::new(&[100, 20, 10], json!({}));
+    table.on("detect_scene_break-4-", |_| model::text("I would rather go on with the story."));
+    table.run(Command::Scan);
+    assert_eq!((table.requests("generate").len(), table.engine.status().progress), (1, None));
+}
+
+#[test]
 fn a_model_that_lists_every_message_is_dismissed() {
     let mut table = Table::new(&[60, 60, 60], json!({}));
     table.on("detect", |request| model::breaks((model::first_candidate(request)..).take(12)));

@@ -35,6 +35,10 @@ fn a_bad_key_stops_at_once_and_names_the_profile() {
     table.on("detect", |_| model::fault(None, "Unauthorized"));
     let summary = table.run_said(Command::Scan);
     assert!(summary.contains("“Cheap”") && summary.contains("Unauthorized") && table.sent.len() == 1);
+    table.script = Box::new(model::capable);
+    table.configure(json!({"connection_profile": "Sound"}));
+    table.settle();
+    assert_eq!(table.ends(), [69, 139]);
 }
 
 #[test]

@@ -168,11 +168,31 @@ fn the_running_recap_goes_on_from_the_users_edit_and_rolls_back() {
 #[test]
 fn only_old_scenes_that_the_memory_covers_leave_the_prompt() {
     let mut table = recapped(&[8; 6], json!({"keep_recent_scenes": 1}));
-    assert_eq!(table.run(Command::BuildPrompt), Outcome::Omit(vec![(0, 31)]));
+    assert_eq!(table.omitted, [(0, 31)]);
     table.edit(10, "Changed.");
-    assert_eq!(table.run(Command::BuildPrompt), Outcome::Omit(vec![(0, 7), (16, 31)]));
+    assert_eq!(table.omitted, [(0, 7), (16, 31)]);
     table.configure(json!({"running_recap": false}));
-    assert_eq!((table.run(Command::BuildPrompt), &*table.injected), (Outcome::Omit(vec![]), ""));
+    assert!(table.omitted.is_empty() && table.injected.is_empty());
+}
+
+#[test]
+fn a_scene_stays_in_the_prompt_until_its_new_recap_has_reached_the_latest_snapshot() {
+    let mut table =
+        recapped(&[4; 20], json!({"keep_recent_scenes": 1, "running_recap_tokens": 150, "lorebook_updates": false}));
+    table.edit(1, "And m900;");
+    table.on("combine_scene_with_running-24", |_| model::text("No."));
+    table.run(Command::RedoStale);
+    assert!(!tokens(&table.injected).contains(&900) && table.omitted.iter().all(|range| range.0 > 1));
+}
+
+#[test]
+fn a_message_put_before_the_greeting_makes_the_recap_stale() {
+    let mut table = recapped(&[8, 8], json!({}));
+    table.change(None, |state| {
+        let line = state.new_line("Before all that.", false);
+        state.open.lines.insert(0, line);
+    });
+    assert_eq!(state(&table, 8), RecapState::Stale);
 }
 
 #[test]

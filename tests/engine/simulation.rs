@@ -35,6 +35,9 @@ struct Past {
     /// Those that were cut off by branching or deleting back.
     future: BTreeSet<usize>,
     users_texts: Vec<String>,
+    ever_hidden: BTreeSet<usize>,
+    /// The user's words stand for a scene without repeating its tokens.
+    has_users_memory: bool,
 }
 
 struct Run {
@@ -46,7 +49,7 @@ struct Run {
     judged: BTreeSet<usize>,
     /// Moved or copied: an earlier scene's recap may have seen them.
     displaced: BTreeSet<usize>,
-    /// When each detected break that has been looked at was made, and the token that it then sat on.
+    /// When each break that has been looked at was made.
     seen_breaks: BTreeSet<u64>,
 }
 
@@ -83,6 +86,25 @@ impl Run {
             judged: BTreeSet::new(),
             displaced: BTreeSet::new(),
             seen_breaks: BTreeSet::new(),
+        }
+    }
+
+    /// Random steps alone would seldom get as far as a chat full of recaps and lore.
+    fn begin_with_memory(&mut self) {
+        self.table.ask(Command::Scan);
+        loop {
+            self.judged.extend(
+                self.table
+                    .calls
+                    .iter()
+                    .filter(|call| model::is(&call.1, "detect"))
+                    .flat_map(|call| tokens(&call.1.prompt)),
+            );
+            let has_stepped = self.table.step();
+            self.check();
+            if !has_stepped {
+                return;
+            }
         }
     }
 
@@ -143,6 +165,8 @@ impl Run {
                 });
             }
             68 => {
+                let hidden = tokens(&self.table.state().open.lines[index].message.text);
+                self.past().ever_hidden.extend(hidden);
                 self.table.hide(index);
                 self.table.change(None, |_| {});
             }
@@ -223,6 +247,7 @@ impl Run {
         };
         if matches!(command, Command::EditRecap { .. } | Command::EditRunning(_)) {
             self.past().users_texts.push(words);
+            self.past().has_users_memory = true;
         }
         self.table.ask(command);
     }
@@ -255,8 +280,7 @@ impl Run {
                 assert!(is_ruled_out || follows_mark || is_first, "message {index} is checked without an answer");
                 self.judged.extend(own);
             }
-            let is_new = data(index)["created"].as_f64() == Some(self.table.now)
-                || data(index)["created"].as_f64().is_some_and(|time| !self.seen_breaks.contains(&(time as u64)));
+            let is_new = data(index)["created"].as_f64().is_some_and(|time| !self.seen_breaks.contains(&(time as u64)));
             if stands(index) && data(index)["source"] != "manual" && is_new {
                 assert!(
                     before(index + 1) >= self.minimum && after(index + 1).is_none_or(|length| length >= self.minimum),
@@ -267,7 +291,17 @@ impl Run {
         self.seen_breaks
             .extend((0..lines.len()).filter_map(|index| data(index)["created"].as_f64()).map(|time| time as u64));
         drop(state);
-        self.check_memory(&self.table.injected.clone(), &past);
+        self.check_memory(&self.table.injected, &past);
+        let left_out = self.table.omitted.iter().flat_map(|&(start, end)| start..=end);
+        let is_covered = |index: usize| {
+            let message = self.table.state().open.lines[index].message.clone();
+            past.ever_hidden.is_superset(&tokens(&message.text))
+                || tokens(&self.table.injected).is_superset(&tokens(&message.text))
+        };
+        assert!(
+            past.has_users_memory || left_out.into_iter().all(is_covered),
+            "a message left out that no memory covers"
+        );
     }
 
     fn check_memory(&self, text: &str, past: &Past) {
@@ -313,6 +347,9 @@ fn the_promises_hold_whatever_happens() {
     for seed in first.parse().unwrap()..end.parse().unwrap() {
         let outcome = std::panic::catch_unwind(|| {
             let mut run = Run::new(seed);
+            if run.dice.one_in(2) {
+                run.begin_with_memory();
+            }
             for _ in 0..STEPS {
                 run.act();
                 run.check();

@@ -152,6 +152,11 @@ fn an_auto_recap_chat_opens_whole_with_no_call_and_no_save() {
     );
     table.branch("branch", 5);
     assert_eq!(tokens(&table.injected), [1].into());
+
+    table.run(Command::EditRunning("Mine.".into()));
+    table.edit(5, "Changed.");
+    table.reload_page();
+    assert!(table.injected.contains("Mine.") && !table.checked().contains(&5), "their data came back over the user's");
 }
 
 #[test]

@@ -30,6 +30,7 @@ pub struct Table {
     pub is_syncing_book: bool,
     pub wake: Option<f64>,
     pub injected: String,
+    pub omitted: Vec<(usize, usize)>,
     pub notices: Vec<String>,
     pub outcomes: BTreeMap<u32, Outcome>,
     pub last_ticket: u32,
@@ -55,6 +56,7 @@ impl Table {
             is_syncing_book: false,
             wake: None,
             injected: String::new(),
+            omitted: Vec::new(),
             notices: Vec::new(),
             outcomes: BTreeMap::new(),
             last_ticket: 0,
@@ -111,7 +113,7 @@ impl Table {
                     assert!(self.saving.replace(snapshot).is_none());
                 }
                 Effect::SyncBook => assert!(!std::mem::replace(&mut self.is_syncing_book, true)),
-                Effect::Inject(injection) => self.injected = injection.text,
+                Effect::Inject(injection) => (self.injected, self.omitted) = (injection.text, injection.omitted),
                 Effect::Notify(notice) => self.notices.push(said(&notice.sentences)),
                 Effect::Resolve(ticket, outcome) => assert!(self.outcomes.insert(ticket, outcome).is_none()),
                 Effect::Wake(time) => self.wake = Some(time),
