@@ -139,8 +139,22 @@ impl Story {
                 None => self.add(chat, stamp, changes),
             }
         }
+        self.stretch_overhangs(&former, &moves);
         self.rehome_marks(former, &mut moves, changes);
         changes.moves = Some(moves);
+    }
+
+    /// Messages put into an overhang push its end further from the mark.
+    fn stretch_overhangs(&mut self, deleted: &[Option<Row>], moves: &[usize]) {
+        let survivors = |from: usize| (from..moves.len()).filter(|&place| deleted[place].is_none());
+        for place in survivors(0) {
+            let index = moves[place];
+            let Some(overhang) = self.mark(index).and_then(|mark| mark.overhang) else { continue };
+            let reach = survivors(place).take_while(|&other| other - place <= overhang).map(|other| moves[other]).max();
+            if let Some(reach) = reach.filter(|&reach| reach - index > overhang) {
+                self.mark_mut(index).overhang = Some(reach - index);
+            }
+        }
     }
 
     /// Deleting one message must not cost its scene the break and the recap, but deleting back means to.
@@ -176,7 +190,7 @@ impl Story {
     /// For a message from which the story will go on differently: the end of a branch, or of what was not deleted.
     pub fn withhold_future(&mut self, last: usize) {
         let reaches_past = |(index, mark): &(usize, &Mark)| {
-            !mark.withheld && mark.overhang.is_some_and(|overhang| index + overhang.max(1) > last)
+            !mark.withheld && mark.overhang.is_some_and(|overhang| overhang.max(1) > last.saturating_sub(*index))
         };
         for index in self.marks().filter(reaches_past).map(|(index, _)| index).collect::<Vec<_>>() {
             self.mark_mut(index).withheld = true;

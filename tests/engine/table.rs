@@ -95,7 +95,20 @@ impl Table {
         self.now += 1.0;
         self.wake = None;
         if *IS_TRACING {
-            println!("{} {event:?}", self.now);
+            let state = self.state();
+            let chat: String = state
+                .open
+                .lines
+                .iter()
+                .map(|line| {
+                    format!(
+                        "{:?}{}",
+                        model::tokens(&line.message.text),
+                        if line.extra["scenekeeper"]["scene_break"] == true { "|" } else { "" }
+                    )
+                })
+                .collect();
+            println!("{} {event:?}\n    {}: {chat}", self.now, state.open.identity.name);
         }
         for effect in self.engine.handle(event, self.now) {
             match effect {

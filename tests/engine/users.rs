@@ -99,7 +99,11 @@ fn a_nudged_recap_does_not_tell_a_branch_what_comes_next() {
     table.run(Command::Nudge { end: 7, down: false });
     table.run(Command::Nudge { end: 6, down: false });
     assert_eq!((table.ends(), table.engine.overview().stale), (vec![5], 1));
-    table.branch("branch", 6);
+    table.change(None, |state| {
+        let line = state.new_line("An aside.", false);
+        state.open.lines.insert(6, line);
+    });
+    table.branch("branch", 7);
     assert_eq!(table.injected, "");
 }
 
