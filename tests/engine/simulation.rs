@@ -165,8 +165,6 @@ impl Run {
                 });
             }
             68 => {
-                let hidden = tokens(&self.table.state().open.lines[index].message.text);
-                self.past().ever_hidden.extend(hidden);
                 self.table.hide(index);
                 self.table.change(None, |_| {});
             }
@@ -253,6 +251,16 @@ impl Run {
     }
 
     fn check(&mut self) {
+        let hidden: String = self
+            .table
+            .state()
+            .open
+            .lines
+            .iter()
+            .filter(|line| line.message.is_system)
+            .map(|line| &*line.message.text)
+            .collect();
+        self.past().ever_hidden.extend(tokens(&hidden));
         let past = self.past().clone();
         let state = self.table.state();
         let lines = &state.open.lines;
@@ -340,22 +348,23 @@ impl Run {
     }
 }
 
+fn play(seed: u64) {
+    let mut run = Run::new(seed);
+    if run.dice.one_in(2) {
+        run.begin_with_memory();
+    }
+    for _ in 0..STEPS {
+        run.act();
+        run.check();
+    }
+    run.finish();
+}
+
 #[test]
 fn the_promises_hold_whatever_happens() {
     let seeds = std::env::var("SIMULATION_SEEDS").unwrap_or(DEFAULT_SEEDS.into());
     let (first, end) = seeds.split_once("..").expect("START..END");
-    for seed in first.parse().unwrap()..end.parse().unwrap() {
-        let outcome = std::panic::catch_unwind(|| {
-            let mut run = Run::new(seed);
-            if run.dice.one_in(2) {
-                run.begin_with_memory();
-            }
-            for _ in 0..STEPS {
-                run.act();
-                run.check();
-            }
-            run.finish();
-        });
-        assert!(outcome.is_ok(), "seed {seed}");
-    }
+    let fails = |&seed: &u64| std::panic::catch_unwind(|| play(seed)).is_err();
+    let failed: Vec<u64> = (first.parse().unwrap()..end.parse().unwrap()).filter(fails).take(20).collect();
+    assert!(failed.is_empty(), "seeds {failed:?}");
 }
