@@ -9,7 +9,6 @@ use super::{ChatIdentity, Engine};
 use crate::chat::{Millis, Patch};
 use crate::stored;
 use crate::story::Writes;
-use serde::Deserialize;
 use serde_json::Value;
 
 /// A fifth of what browsers give the page, which the host needs too.
@@ -50,7 +49,7 @@ impl Engine {
         let mut meta = stored::patch(&self.session.meta);
         for (revision, changes) in unsaved.lines().filter_map(entry) {
             let changes: Value = serde_json::from_str(changes).unwrap_or_default();
-            let writes = Writes::deserialize(&changes[0]).unwrap_or_default();
+            let writes = stored::from_value::<Writes>(&changes[0]).unwrap_or_default();
             self.session.story.replay(&writes);
             let changed_meta = changes[1].as_object().cloned().unwrap_or_default();
             self.session.storage.revision = revision;

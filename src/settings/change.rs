@@ -48,7 +48,16 @@ pub(super) fn checked(key: &str, given: &Value, default: &Value) -> Result<Value
 
 /// In a whole number a comma could as well group thousands, so it counts as a decimal point only in a fraction.
 fn parse_number(word: &str, is_fraction: bool) -> Option<f64> {
-    if is_fraction { word.replace(',', ".").parse().ok() } else { word.parse::<i32>().ok().map(f64::from) }
+    if is_fraction { decimal(word) } else { word.parse::<i32>().ok().map(f64::from) }
+}
+
+/// By way of JSON, since `str::parse::<f64>` would add a large table to the download.
+fn decimal(word: &str) -> Option<f64> {
+    let word = word.replace(',', ".");
+    let digits = word.strip_prefix('+').unwrap_or(&word);
+    let digits = digits.strip_suffix('.').unwrap_or(digits);
+    let zero = if digits.starts_with('.') { "0" } else { "" };
+    format!("{zero}{digits}").parse::<serde_json::Number>().ok()?.as_f64()
 }
 
 /// What to store after `changes`, where `null` restores a default, and the changes that were refused.

@@ -1,5 +1,6 @@
 //! Request tags, for the glue and for proxies.
 
+use super::to_js;
 use crate::tag;
 use js_sys::{Object, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
@@ -18,8 +19,8 @@ pub fn format_metadata(chat: &str, operation: &str) -> String {
 
 /// What the block at the very start of the text says.
 #[wasm_bindgen(js_name = extractMetadata, unchecked_return_type = "RequestMetadata | undefined")]
-pub fn extract_metadata(text: &str) -> Result<JsValue, JsValue> {
-    Ok(serde_wasm_bindgen::to_value(&tag::extract(text))?)
+pub fn extract_metadata(text: &str) -> JsValue {
+    tag::extract(text).map_or(JsValue::UNDEFINED, |metadata| to_js(&metadata))
 }
 
 /// The text without the block at its very start.
@@ -41,7 +42,7 @@ pub fn untag_request(body: &[u8]) -> Result<JsValue, JsValue> {
         return Ok(JsValue::UNDEFINED);
     };
     let request = Object::new();
-    Reflect::set(&request, &"metadata".into(), &serde_wasm_bindgen::to_value(&metadata)?)?;
+    Reflect::set(&request, &"metadata".into(), &to_js(&metadata))?;
     Reflect::set(&request, &"body".into(), &Uint8Array::from(body.as_bytes()))?;
     Ok(request.into())
 }

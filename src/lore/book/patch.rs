@@ -6,7 +6,7 @@ use super::three_way::{self, print};
 use crate::chat::{Fingerprint, inert};
 use crate::lore::entry::{Entry, book_line};
 use crate::lore::{EntityTypes, EntryId, Ledger, keys};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 /// Fields to assign, under the host's names.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -58,7 +58,7 @@ pub struct Current<'a> {
 
 impl<'a> Current<'a> {
     pub fn read(entry: &'a MarkedEntry, id: EntryId) -> Option<Self> {
-        let mark = EntryMark::deserialize(&entry.mark).ok()?;
+        let mark = crate::stored::from_value::<EntryMark>(&entry.mark).ok()?;
         (mark.id == id).then_some(Self { entry, mark, is_new: false })
     }
 
