@@ -119,9 +119,9 @@ impl Engine {
             changed.retain(|key, value| before.get(key) != Some(value));
         }
         let stamp = [("version", FORMAT_VERSION), ("revision", session.storage.revision as u64)];
-        self.world.set_metadata(
-            &changed.clone().into_iter().chain(stamp.map(|(key, value)| (key.into(), value.into()))).collect(),
-        );
+        self.world.set_metadata(&stored::object(
+            changed.clone().into_iter().chain(stamp.map(|(key, value)| (key.into(), value.into()))),
+        ));
         changed
     }
 

@@ -23,22 +23,18 @@ pub fn read<T: DeserializeOwned + Default>(stored: &Value) -> T {
 
 fn accepted_fields(stored: &Value, accepts: fn(&str, &Value) -> bool) -> Value {
     let fields = stored.as_object().into_iter().flatten().filter(|(key, value)| accepts(key, value));
-    object(&mut fields.map(|(key, value)| (key.clone(), value.clone()))).into()
+    object(fields.map(|(key, value)| (key.clone(), value.clone()))).into()
 }
 
 pub fn accepts<T: DeserializeOwned>(key: &str, value: &Value) -> bool {
-    from_value::<T>(&single(key, value.clone()).into()).is_ok()
+    from_value::<T>(&object([(key.into(), value.clone())]).into()).is_ok()
 }
 
 /// In place of `collect`, which sorts first and so compiles a sort and a bulk insertion.
-pub fn object(members: &mut dyn Iterator<Item = (String, Value)>) -> Patch {
+pub fn object(members: impl IntoIterator<Item = (String, Value)>) -> Patch {
     let mut object = Patch::new();
     object.extend(members);
     object
-}
-
-pub fn single(key: &str, value: Value) -> Patch {
-    object(&mut std::iter::once((key.into(), value)))
 }
 
 pub fn to_value(value: &impl Serialize) -> Value {

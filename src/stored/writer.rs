@@ -78,7 +78,7 @@ impl From<Json> for Value {
             Json::Scalar(value) => value,
             Json::List(items) => Self::Array(items.into_iter().map(Self::from).collect()),
             Json::Object(members) => {
-                super::object(&mut members.into_iter().map(|(key, json)| (key.into(), json.into()))).into()
+                super::object(members.into_iter().map(|(key, json)| (key.into(), json.into()))).into()
             }
         }
     }

@@ -65,7 +65,7 @@ impl Row {
     pub fn write_check(&self, chat: &dyn Chat, index: usize) {
         let fields = [(CHECKED, Value::Bool(true)), (CHECKED_TEXT, self.text.0.into())];
         let patch = fields.map(|(key, value)| (key.to_owned(), if self.is_checked { value } else { Value::Null }));
-        chat.set_data(index, &patch.into_iter().collect());
+        chat.set_data(index, &stored::object(patch));
     }
 
     pub fn write_mark(&self, chat: &dyn Chat, index: usize) {

@@ -44,7 +44,7 @@ impl Story {
             let row = &self.rows[index];
             row.write_mark(chat, index);
             let mark = row.mark.as_deref().map_or(Value::Null, |mark| {
-                stored::patch(mark).into_iter().filter(|field| !field.1.is_null()).collect()
+                stored::object(stored::patch(mark).into_iter().filter(|field| !field.1.is_null())).into()
             });
             writes.marks.push((index, row.text, row.ends_scene(), mark));
         }

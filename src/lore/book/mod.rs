@@ -124,7 +124,7 @@ pub struct Planned {
 }
 
 pub fn plan(ledger: &Ledger, snapshot: &BookSnapshot, request: &Request) -> Planned {
-    let stored = snapshot.book.as_ref().and_then(|_| BookMark::deserialize(&snapshot.mark).ok());
+    let stored = snapshot.book.as_ref().and_then(|_| crate::stored::from_value::<BookMark>(&snapshot.mark).ok());
     let choice = choice::choose(ledger, snapshot, stored.as_ref(), request.has_new_lore);
     let (name, is_fork) = match choice.standing {
         Standing::Write(name) => (name, false),
