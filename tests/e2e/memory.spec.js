@@ -34,7 +34,7 @@ test('old scenes leave the prompt in an imported chat too, whose messages have n
 
 test('commands typed into the send box finish and save', async ({ tavern, page }) => {
   await tavern.openChat(story({ scenes: [8, 7] }));
-  await page.locator('#send_textarea').fill('/scene-scan | /scene-break | /scene-recap | /echo');
+  await page.locator('#send_textarea').fill('/scene-scan || /scene-break || /scene-recap | /echo');
   await page.locator('#send_but').click();
   await expect.poll(async () => (await tavern.toasts()).at(-1)?.message).toContain('Recap of messages 8-14');
   expect((await tavern.readChat()).messages[14].extra.scenekeeper.scene_break_name).toBe('Scene 8-14');

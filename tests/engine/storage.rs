@@ -167,10 +167,8 @@ fn a_chat_in_format_1_opens_whole() {
     assert_eq!(states, [(4, RecapState::Recapped), (9, RecapState::Recapped), (14, RecapState::Suggested)]);
     assert_eq!(table.engine.timeline().unscanned, [(18, 19)]);
     let memory = table.engine.memory();
-    assert!(
-        memory.text.contains("ferry")
-            && !memory.is_stale
-            && table.book_text().contains("Ysolde")
-            && table.sent.is_empty()
-    );
+    assert!(memory.text.contains("ferry") && !memory.is_stale && table.sent.is_empty());
+    let edited = table.engine.divider(9).unwrap();
+    assert!(edited.is_edited && edited.name == "A peace offering" && edited.earlier_recaps.len() == 1);
+    assert_eq!(table.engine.scene_changes(9)[0].added, ["Has not spoken to her sister in six years."]);
 }
