@@ -89,7 +89,10 @@ export function registerSlashCommands(): void {
     t`Returns the lorebook entries that were active for a reply, by default the latest.`,
     async (argument) => {
       const index = messageNumber(argument);
-      return JSON.stringify(await current((views) => views.activeLore(index)));
+      const length = (await current((views) => views.status().messages)) ?? 0;
+      if (index !== null && index >= length)
+        throw new Error(t`There is no message ${index}; this chat's messages are 0 to ${length - 1}.`);
+      return JSON.stringify(view((views) => views.activeLore(index)));
     },
     number,
   );

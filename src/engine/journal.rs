@@ -67,7 +67,11 @@ impl Engine {
     pub(super) fn adopt_journal(&mut self, former_name: String) {
         let Some(chat) = self.session.chat.clone().filter(|_| self.session.is_writable()) else { return };
         let former = ChatIdentity { name: former_name, ..chat.clone() }.journal_key();
-        self.world.append_journal(&chat.journal_key(), &self.world.journal(&former));
+        let lines = self.world.journal(&former);
+        if lines.is_empty() {
+            return;
+        }
+        self.world.append_journal(&chat.journal_key(), &lines);
         self.world.clear_journal(&former);
         self.replay_journal();
         self.session.forget_derived();

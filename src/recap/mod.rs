@@ -14,7 +14,7 @@ fn words_within(tokens: usize, sample: &str) -> usize {
         // In a script with no spaces a word is about two characters.
         _ => 6,
     };
-    tokens * 12 / 5 / bytes_a_word
+    tokens * 2 / bytes_a_word
 }
 
 /// The next part of `rest` within `tokens`, ending with a line where one ends near. It is never empty while text is left.

@@ -80,7 +80,7 @@ impl Default for Settings {
             request_timeout_seconds: 600,
             recap_validation: false,
             running_recap: true,
-            running_recap_tokens: 800,
+            running_recap_tokens: 1000,
             running_recap_position: 0,
             running_recap_depth: 4,
             running_recap_role: 0,

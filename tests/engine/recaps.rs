@@ -178,9 +178,10 @@ fn only_old_scenes_that_the_memory_covers_leave_the_prompt() {
 #[test]
 fn a_scene_stays_in_the_prompt_until_its_new_recap_has_reached_the_latest_snapshot() {
     let mut table =
-        recapped(&[4; 20], json!({"keep_recent_scenes": 1, "running_recap_tokens": 150, "lorebook_updates": false}));
+        recapped(&[5; 20], json!({"keep_recent_scenes": 1, "running_recap_tokens": 130, "lorebook_updates": false}));
+    assert_eq!(table.omitted, [(0, 89)]);
     table.edit(1, "And m900;");
-    table.on("combine_scene_with_running-24", |_| model::text("No."));
+    table.on("combine_scene_with_running-30", |_| model::text("No."));
     table.run(Command::RedoStale);
     assert!(!tokens(&table.injected).contains(&900) && table.omitted.iter().all(|range| range.0 > 1));
 }
