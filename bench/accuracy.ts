@@ -1,0 +1,72 @@
+// `npm run accuracy`: how well the built core finds the labelled scene starts in a folder of chats.
+import { buildIfStale } from '../scripts/lib/builder.ts';
+import { ScriptError } from '../scripts/lib/shell.ts';
+import { CONTEXT_SIZE } from '../tests/e2e/support/data-root.js';
+import { type NamedChat, readChats } from './lib/chats.ts';
+import { endpointModel } from './lib/endpoint.ts';
+import { inEnglish, type Model, openHeadless } from './lib/headless.ts';
+import { readOptions } from './lib/options.ts';
+import { figure, printTable } from './lib/report.ts';
+import { f1, pooled, precision, recall, type Tally, tally } from './lib/score.ts';
+
+const USAGE = `npm run accuracy -- [FOLDER] [OPTIONS]
+
+Scores scene detection on each NAME.jsonl in FOLDER (default: sample) against the "scene_starts" in NAME.gold.json.
+
+  --endpoint URL   Score the prompts through this OpenAI-style API, such as http://127.0.0.1:8080/v1, in place of
+                   the local detector. The chats are sent there. A key is read from SCENEKEEPER_API_KEY
+  --model NAME     The model to ask there
+  --context N      Its context in tokens (default: ${CONTEXT_SIZE})
+  --chat NAME      Only this chat
+  --messages N     Only the first N messages of each chat`;
+
+const { folder, values, count, refuse } = readOptions(USAGE, 'endpoint', 'model', 'context', 'chat', 'messages');
+if (!values.endpoint !== !values.model) refuse('--endpoint and --model go together.');
+if (values.endpoint && !/^https?:\/\/./.test(values.endpoint)) refuse('--endpoint takes an http or https URL.');
+const contextTokens = count('context', CONTEXT_SIZE);
+const chats = readChats(folder, values.chat, count('messages', Number.POSITIVE_INFINITY));
+
+buildIfStale();
+
+async function suggestLocally(chat: NamedChat): Promise<number[]> {
+  const outcome = await (await openHeadless(chat, {})).run('suggest');
+  return outcome.kind === 'starts' ? outcome.value : [];
+}
+
+async function scanWith(endpoint: Model, chat: NamedChat): Promise<number[]> {
+  let hasAnswered = false;
+  const model: Model = async (request) => {
+    const response = await endpoint(request);
+    if ('fault' in response) {
+      console.error(`${chat.name}: ${response.fault.status ?? 'no answer'}: ${response.fault.message.slice(0, 300)}`);
+      // The core would wait five minutes for an outage to pass, but this is more likely a wrong address.
+      if (response.fault.status === null && !hasAnswered) process.exit(1);
+    }
+    hasAnswered = true;
+    return response;
+  };
+  const settings = { auto_scene_break_generate_recap: false, auto_scene_break_message_offset: 0 };
+  const { keeper, run } = await openHeadless(chat, { model, contextTokens, settings });
+  await run('scan');
+  const cause = keeper.status().jobs.find((job) => job.cause)?.cause;
+  if (cause) throw new ScriptError(`${chat.name} could not be scanned to its end. ${inEnglish(cause)}`);
+  return keeper.sceneList().map(({ end }) => end + 1);
+}
+
+const endpoint = values.endpoint && endpointModel(values.endpoint, values.model ?? '', process.env.SCENEKEEPER_API_KEY);
+const results: [string, Tally][] = [];
+for (const chat of chats) {
+  const starts = endpoint ? await scanWith(endpoint, chat) : await suggestLocally(chat);
+  results.push([chat.name, tally(chat.sceneStarts, starts)]);
+}
+results.push(['Pooled', pooled(results.map(([, result]) => result))]);
+
+printTable(
+  `Scene starts found by ${values.model ?? 'the local detector'}, right within one message`,
+  ['Chat', 'Labelled', 'Found', 'Right', 'Precision', 'Recall', 'F1'],
+  results.map(([name, result]) => [
+    name,
+    ...[result.labelled, result.found, result.right].map((number) => figure(number)),
+    ...[precision, recall, f1].map((measure) => figure(measure(result), 3)),
+  ]),
+);

@@ -1,0 +1,24 @@
+// The groups of measurements, in the order in which they run.
+import type { Stage } from '../lib/stage.ts';
+import { backlog, live } from './cost.ts';
+import { download } from './download.ts';
+import { exported } from './exports.ts';
+import { local } from './local.ts';
+import { lore } from './lore.ts';
+import { opening } from './opening.ts';
+import { parallel } from './parallel.ts';
+import { scale } from './scale.ts';
+import { switching } from './switching.ts';
+
+export const GROUPS: Record<string, (stage: Stage) => Promise<void>> = {
+  download,
+  backlog,
+  live,
+  parallel,
+  opening,
+  local,
+  scale,
+  lore,
+  switching,
+  exports: exported,
+};

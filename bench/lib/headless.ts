@@ -1,0 +1,98 @@
+// The built core without SillyTavern: one chat in memory, and a function for a model.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setImmediate, setTimeout } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
+import type { Command, ModelRequest, ModelResponse, Outcome, Phrase } from '../../js/generated/types.ts';
+import type { Host } from '../../js/host/index.ts';
+import type * as Wasm from '../../pkg/scenekeeper.js';
+import { root } from '../../scripts/lib/shell.ts';
+import { CONTEXT_SIZE } from '../../tests/e2e/support/data-root.js';
+import type { Chat } from './chats.ts';
+
+type Fields = Record<string, unknown>;
+export type Model = (request: ModelRequest) => Promise<ModelResponse>;
+
+export interface Setup {
+  settings?: Fields;
+  /** Without one, no model is connected. */
+  model?: Model;
+  contextTokens?: number;
+}
+
+const KEY = 'scenekeeper';
+
+/** Not at import, because dist/ may have to be built first. */
+async function loadCore(): Promise<typeof Wasm> {
+  const wasm: typeof Wasm = await import(pathToFileURL(join(root, 'dist/scenekeeper.js')).href);
+  wasm.initSync({ module: readFileSync(join(root, 'dist/scenekeeper_bg.wasm')) });
+  return wasm;
+}
+
+export const inEnglish = ({ template, values }: Phrase): string =>
+  template.replace(/\$\{(\d+)\}/g, (_, place) => String(values[Number(place)]));
+
+function patch(holder: Fields, changes: Fields): void {
+  const fields = Object.entries({ ...(holder[KEY] as Fields), ...changes });
+  holder[KEY] = Object.fromEntries(fields.filter(([, value]) => value !== null));
+}
+
+/** Opens a copy of the chat, which is returned as `chat` and gains the core's data as it works. */
+export async function openHeadless(original: Chat, { settings = {}, model, contextTokens = CONTEXT_SIZE }: Setup) {
+  const metadata: Fields = {};
+  // A chat that was played with Scenekeeper on would come with the answers.
+  const messages = original.messages.map((message) => ({
+    ...message,
+    extra: { ...message.extra, [KEY]: undefined } as Fields,
+  }));
+  const awaited: ((outcome: Outcome) => void)[] = [];
+  const ignore = (): undefined => undefined;
+  const set_data = (index: number, changes: Fields): void => patch(messages[index]?.extra ?? {}, changes);
+
+  const host: Partial<Host> = {
+    length: () => messages.length,
+    message: (index) => messages[index],
+    stamps: (from, to) => Uint32Array.from({ length: 2 * (to - from) }, (_, at) => (at % 2 ? 0 : from + at / 2 + 1)),
+    extra: (index, key) => messages[index]?.extra[key],
+    set_data,
+    toggleSceneBreak: (index, on) => set_data(index, { scene_break: on || null, scene_break_visible: on || null }),
+    metadata: (key) => metadata[key],
+    setMetadata: (changes) => patch(metadata, changes),
+    chatIdentity: () => ({ owner: 'headless', name: 'chat', integrity: '', parent: '' }),
+    isGenerating: () => false,
+    speakerNames: () => [],
+    describeConnection: () => ({
+      label: 'model',
+      availability: model ? 'ready' : 'offline',
+      context_tokens: contextTokens,
+      fixed_reply_tokens: null,
+    }),
+    settingsRevision: () => 1,
+    storedSettings: (extension) => (extension === KEY ? settings : undefined),
+    generateRaw: (_, request) => (model as Model)(request),
+    resolve: (ticket, outcome) => awaited[ticket - 1]?.(outcome),
+    crashed: (message) => console.error(message),
+    // The timers of calls that were answered long ago must not keep the process alive; `run` does that.
+    sleep: (milliseconds) => (milliseconds > 0 ? setTimeout(milliseconds, undefined, { ref: false }) : setImmediate()),
+    saveChat: async () => 'saved',
+    syncBook: async () => 'unchanged',
+    readJournal: () => '',
+    appendJournal: () => 0,
+    clearJournal: ignore,
+    entryContent: ignore,
+    abort: ignore,
+    inject: ignore,
+    notify: ignore,
+    log: ignore,
+    changed: ignore,
+  };
+  const keeper = new (await loadCore()).Keeper(host as Host);
+  keeper.observe('chat_opened');
+
+  function run(command: Command): Promise<Outcome> {
+    const keepAlive = setInterval(ignore, 60_000);
+    const outcome = new Promise<Outcome>((resolve) => keeper.command(awaited.push(resolve), command));
+    return outcome.finally(() => clearInterval(keepAlive));
+  }
+  return { keeper, run, chat: { messages, metadata, sceneStarts: original.sceneStarts } };
+}

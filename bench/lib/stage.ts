@@ -1,0 +1,68 @@
+// What each group of measurements is given, and the steps that several of them take.
+import type { createApi } from '../../js/api.ts';
+import type { ModelRequest } from '../../tests/e2e/support/model.js';
+import type { Tavern } from '../../tests/e2e/support/tavern.js';
+import { answer } from './answers.ts';
+import type { Chat, NamedChat } from './chats.ts';
+
+declare global {
+  /** In the page. */
+  const Scenekeeper: ReturnType<typeof createApi>;
+}
+
+export interface Stage {
+  tavern: Tavern;
+  chat: NamedChat;
+}
+
+export type Settings = Record<string, unknown>;
+
+/** Default settings but for these, no chat, and a model that answers after `delay` milliseconds. */
+export async function prepare(tavern: Tavern, settings: Settings = {}, delay = 0): Promise<void> {
+  await tavern.reset();
+  await tavern.configure(settings);
+  const { model } = tavern;
+  model.on('*', ({ operation, prompt }: ModelRequest) =>
+    operation === 'chat' ? undefined : { text: answer(prompt, model.sceneStarts), delay },
+  );
+}
+
+/** Waits until the chat is read and the queue is at rest. Unlike a slash command, it compares no messages. */
+export async function rest(tavern: Tavern): Promise<void> {
+  await tavern.page.evaluate(() => Scenekeeper.internals.run('wait'));
+}
+
+export async function open(tavern: Tavern, chat: Chat): Promise<void> {
+  await tavern.openChat(chat);
+  await rest(tavern);
+}
+
+export async function timed(action: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await action();
+  return performance.now() - start;
+}
+
+export const sceneStarts = (tavern: Tavern): Promise<number[]> =>
+  tavern.page.evaluate(() => Scenekeeper.internals.view((views) => views.sceneList().map(({ end }) => end + 1)) ?? []);
+
+export const memoryBytes = (tavern: Tavern): Promise<number> =>
+  tavern.page.evaluate(() => Scenekeeper.internals.memoryBytes());
+
+/** Clicks with no search for the element by its role, which would run in the page's main thread. */
+export const click = (tavern: Tavern, selector: string): Promise<void> =>
+  tavern.page.locator(selector).last().dispatchEvent('click');
+
+export async function togglePanel(tavern: Tavern): Promise<void> {
+  await click(tavern, '#scenekeeper_drawer .drawer-icon');
+}
+
+export async function showTab(tavern: Tavern, name: string): Promise<void> {
+  await click(tavern, `#scenekeeper_panel [role=tab]:has-text("${name}")`);
+}
+
+export async function viewActiveLore(tavern: Tavern): Promise<void> {
+  await click(tavern, '#chat .last_mes .scenekeeper_lore_button');
+  await tavern.page.locator('.scenekeeper_active_lore').waitFor();
+  await click(tavern, 'dialog[open] .popup-button-ok');
+}
