@@ -77,10 +77,10 @@ test('a search finds a scene that is not drawn, and a click jumps to it', async 
 });
 
 test('a long unscanned chat waits for a choice, and can be turned off and on', async ({ tavern, model, page }) => {
-  await tavern.setContextSize(2000);
   await tavern.openChat(story({ length: 401 }));
   await tavern.send('Onward.');
   await expect(icon(page)).toHaveAttribute('data-badge', 'waiting');
+  await page.locator('.toast').click();
   const panel = await openPanel(page);
   await expect(panel).toContainText(/About \d+ calls and [\d,]+ tokens/);
   await button(panel, 'Not in this chat').click();
@@ -199,7 +199,7 @@ test('on a phone, in Chinese, everything fits and can be touched', async ({ tave
     );
   await page.locator('.scenekeeper_divider').last().getByRole('button', { expanded: false }).tap();
   expect(await misfits('.scenekeeper_divider')).toEqual([]);
-  await expect(page.locator('#top-settings-holder > .drawer').last()).toBeInViewport({ ratio: 0.95 });
+  await expect(page.locator('#top-settings-holder > .drawer').last()).toBeInViewport({ ratio: 1 });
   await icon(page).tap();
   await expect(button(page.locator('#scenekeeper_panel'), '扫描场景分隔')).toBeVisible();
   expect(await misfits('#scenekeeper_panel')).toEqual([]);

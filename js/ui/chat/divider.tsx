@@ -121,17 +121,17 @@ function Details(props: DividerProps & { send: Send }) {
     scene.is_edited && t`Recap edited by you`,
   ];
   const moves = (
-    <>
+    <div class="sk-line">
       <Button icon="arrow-up" label={t`Nudge up`} data-down={false} onClick={() => nudge(false)} />
       <Button icon="arrow-down" label={t`Nudge down`} data-down onClick={() => nudge(true)} />
-    </>
+    </div>
   );
   return (
     <div class="sk-card sk-stack" ref={card}>
       {scene.state === 'stale' && <Note text={t`The scene has changed since this recap was written.`} />}
-      {scene.state === 'queued' && <Note text={t`A recap is on its way.`} />}
+      {scene.state === 'queued' && <Note text={t`A recap is in the queue, which the Scenes panel shows.`} />}
       {isSuggested ? (
-        <div class="sk-row">{moves}</div>
+        moves
       ) : (
         <TextEditor
           draftKey={draftKey(props, 'recap')}
@@ -143,8 +143,7 @@ function Details(props: DividerProps & { send: Send }) {
           <Button
             icon="wand-magic-sparkles"
             label={scene.recap ? t`Regenerate` : t`Write a recap`}
-            aria-disabled={scene.state === 'queued'}
-            onClick={() => scene.state !== 'queued' && send((end) => ({ recap: end }))}
+            onClick={() => send((end) => ({ recap: end }))}
           />
           {moves}
           <Button icon="link" label={t`Merge with the next scene`} onClick={() => send((end) => ({ dismiss: end }))} />

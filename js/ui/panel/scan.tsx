@@ -17,7 +17,7 @@ export function Scan({ status, overview }: { status: Status; overview: Overview 
       (status.is_offline
         ? t`No model is connected, so the free local detector will be used.`
         : t`The free local detector will be used.`),
-    estimate?.is_long && costOf(estimate),
+    estimate?.is_long && !needsConsent && costOf(estimate),
   ];
   return (
     <>

@@ -104,6 +104,7 @@ export function LineEditor(props: EditorProps) {
         <input
           class="text_pole"
           aria-label={props.label}
+          placeholder={props.label}
           onInput={onInput}
           onKeyDown={onKeyDown}
           onBlur={() => commit(false)}

@@ -1,10 +1,11 @@
 // The user's own patterns, each tried on the open chat as it is typed.
 
-import { useContext, useState } from 'preact/hooks';
+import { useContext, useMemo, useState } from 'preact/hooks';
 import { view } from '../../core';
 import type { Rule } from '../../generated/types';
 import { say, t } from '../../host/words';
 import { figure } from '../labels';
+import { readStatus, useRedraw, watchCore } from '../link';
 import { Button, IconButton } from '../parts/basics';
 import { optionsOf, Shown, useBinding, useConfigure } from './controls';
 
@@ -77,7 +78,11 @@ function RuleFields({ rule, change, remove }: { rule: Rule; change(changes: obje
 }
 
 function Preview({ rule, showsMatches }: { rule: Rule; showsMatches: boolean }) {
-  const preview = rule.pattern ? view((views) => views.previewRule(rule)) : undefined;
+  useRedraw(watchCore);
+  const preview = useMemo(
+    () => (rule.pattern ? view((views) => views.previewRule(rule)) : undefined),
+    [rule.pattern, rule.speaker, showsMatches && readStatus()?.chat_key],
+  );
   if (preview?.problem) return <p class="sk-problem">{say(preview.problem)}</p>;
   if (!preview?.searched || !showsMatches) return null;
   return (
