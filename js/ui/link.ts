@@ -38,16 +38,23 @@ export function useRedraw(source: (redraw: () => void) => () => void): void {
   }, []);
 }
 
+let commandsEnded = 0;
+
+/** Rises with each of the user's commands, since one can change which messages are scanned and nothing else. */
+export const commandCount = (): number => commandsEnded;
+
+const perform = (command: Command): Promise<Outcome> => run(command).finally(() => commandsEnded++);
+
 /** Runs a command and shows what it said. */
 export async function act(command: Command): Promise<Outcome> {
-  const outcome = await run(command);
+  const outcome = await perform(command);
   report(outcome);
   return outcome;
 }
 
 /** For a command whose success shows by itself, as a divider or as the toast that ends every scan. */
 export async function actQuietly(command: Command): Promise<void> {
-  const outcome = await run(command);
+  const outcome = await perform(command);
   if (outcome.kind === 'failed') report(outcome);
 }
 

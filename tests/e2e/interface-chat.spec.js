@@ -1,14 +1,16 @@
 // Dividers, message buttons and the active-lore viewer, through real clicks and keys.
+import { button, focusSettled, openScanned } from './interface-steps.js';
 import { expect, story, test } from './support/index.js';
 
-const button = (within, name) => within.getByRole('button', { name, exact: true });
 const dividerAfter = (page, index) => page.locator(`#chat > .mes[mesid="${index}"] + .scenekeeper_divider`);
 
 /** The number of the message before each divider. */
 const dividerPlaces = (page) =>
   page
     .locator('.scenekeeper_divider')
-    .evaluateAll((dividers) => dividers.map((divider) => Number(divider.previousElementSibling.getAttribute('mesid'))));
+    .evaluateAll((dividers) =>
+      dividers.map((divider) => Number(divider.previousElementSibling?.getAttribute('mesid'))),
+    );
 
 async function expand(page, index) {
   await dividerAfter(page, index).getByRole('button', { expanded: false }).click();
@@ -18,11 +20,6 @@ async function expand(page, index) {
 async function pressMessageButton(tavern, index, title) {
   await tavern.message(index).locator('.extraMesButtonsHint').click();
   await tavern.message(index).getByTitle(title).click();
-}
-
-async function openScanned(tavern) {
-  await tavern.openChat(story({ scenes: [8, 10, 11] }));
-  await tavern.slash('/scene-scan');
 }
 
 test("a divider shows the model's words as text, and is renamed by keyboard", async ({ tavern, model, page }) => {
@@ -55,6 +52,7 @@ test('a half-typed recap follows its message through a deletion and a reload', a
   await tavern.delete(2);
   await expect.poll(() => dividerPlaces(page)).toEqual([6, 16]);
   await tavern.evaluate((ctx) => ctx.reloadCurrentChat());
+  await focusSettled(page);
   const divider = dividerAfter(page, 16);
   await divider.getByRole('textbox').press('End');
   await page.keyboard.type(' salt.');
@@ -88,7 +86,7 @@ test('a suggestion is accepted or dismissed', async ({ tavern, page }) => {
   await button(dividerAfter(page, 7), 'Dismiss').click();
   await button(dividerAfter(page, 17), 'Accept').click();
   await expect(dividerAfter(page, 17)).toContainText('Scene 0-17');
-  expect(await dividerPlaces(page)).toEqual([17]);
+  await expect.poll(() => dividerPlaces(page)).toEqual([17]);
 });
 
 test("dividers keep up with the host's own changes to the chat", async ({ tavern, page }) => {
@@ -116,13 +114,15 @@ test('new dividers leave the reader in place, even where the browser does not', 
   await chat.evaluate((chat) => chat.style.setProperty('overflow-anchor', 'none'));
   await tavern.slash('/scene-break 26');
   await expect(dividerAfter(page, 26)).toContainText('Scene 0-26');
-  expect(await chat.evaluate((chat) => chat.scrollHeight - chat.clientHeight - chat.scrollTop)).toBeLessThan(2);
+  await expect
+    .poll(() => chat.evaluate((chat) => chat.scrollHeight - chat.clientHeight - chat.scrollTop))
+    .toBeLessThan(2);
 
   await tavern.message(20).evaluate((message) => message.scrollIntoView());
   const before = await tavern.message(20).boundingBox();
   await tavern.slash('/scene-break 7');
   await expect(dividerAfter(page, 7)).toBeAttached();
-  expect(Math.abs((await tavern.message(20).boundingBox()).y - before.y)).toBeLessThan(2);
+  await expect.poll(async () => Math.abs((await tavern.message(20).boundingBox()).y - before.y)).toBeLessThan(2);
   await chat.evaluate((chat) => chat.style.removeProperty('overflow-anchor'));
 });
 

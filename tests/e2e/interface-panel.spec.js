@@ -1,9 +1,9 @@
 // The Scenes panel, through real clicks and keys.
 import { readFileSync } from 'node:fs';
+import { button, focusSettled, openScanned } from './interface-steps.js';
 import { expect, PHONE, story, test } from './support/index.js';
 
 const icon = (page) => page.locator('#scenekeeper_drawer .drawer-icon');
-const button = (within, name) => within.getByRole('button', { name, exact: true });
 
 async function openPanel(page, tab) {
   await icon(page).click();
@@ -12,14 +12,9 @@ async function openPanel(page, tab) {
   return panel;
 }
 
-async function openScanned(tavern, options = { scenes: [8, 10, 12] }) {
-  const chat = await tavern.openChat(story(options));
-  await tavern.slash('/scene-scan');
-  return chat;
-}
-
 test('a first scan by keyboard shows progress, then the scenes and one summary', async ({ tavern, model, page }) => {
   await tavern.openChat(story({ scenes: [8, 10, 12] }));
+  await focusSettled(page);
   await icon(page).press('Enter');
   const panel = page.locator('#scenekeeper_panel');
   await expect(panel).toContainText('cuts your story into scenes');
@@ -183,6 +178,16 @@ test('the folded actions export, undo, rescan and erase', async ({ tavern, page 
   await button(page.locator('dialog[open]'), 'Remove the data').click();
   await expect(scenes).toHaveCount(0);
   expect(JSON.stringify(await tavern.messages())).not.toContain('scenekeeper');
+});
+
+test('a new chat continues the story once the user agrees', async ({ tavern, page }) => {
+  const { id } = await openScanned(tavern);
+  const panel = await openPanel(page);
+  await panel.getByText('More actions').click();
+  await button(panel, 'Continue in a new chat').click();
+  await button(page.locator('dialog[open]'), 'Continue in a new chat').click();
+  await expect.poll(() => tavern.evaluate((ctx) => ctx.chatId)).not.toBe(id);
+  await expect.poll(() => tavern.slash('/running-recap')).toContain('28');
 });
 
 test('on a phone, in Chinese, everything fits and can be touched', async ({ tavern }) => {

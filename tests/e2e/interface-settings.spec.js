@@ -1,8 +1,8 @@
 // The settings drawer, as people and scripts use it.
 import { readFileSync } from 'node:fs';
+import { button, focusSettled } from './interface-steps.js';
 import { expect, story, test } from './support/index.js';
 
-const button = (within, name) => within.getByRole('button', { name, exact: true });
 const stored = (tavern) => tavern.evaluate((ctx) => ctx.extensionSettings.scenekeeper);
 
 async function openSettings(page, ...folds) {
@@ -88,10 +88,11 @@ test('a profile is chosen and tested, and stays in sight once deleted', async ({
 
 test('a rule is tried on the open chat as it is typed', async ({ tavern, page }) => {
   await tavern.openChat(story());
+  await focusSettled(page);
   const drawer = await openSettings(page, 'Your own rules');
   await button(drawer, 'Add a rule').click();
   await drawer.getByLabel('Pattern').pressSequentially('(next morning');
-  await expect(drawer.locator('.sk-problem')).toBeVisible();
+  await expect(drawer.locator('#auto_scene_break_rules .sk-problem')).toBeVisible();
   await page.keyboard.type(')');
   await expect(drawer).toContainText('Matches 1 of the latest 30 messages.');
   expect(await stored(tavern)).toMatchObject({ auto_scene_break_rules: [{ pattern: '(next morning)' }] });

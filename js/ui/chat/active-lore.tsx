@@ -2,6 +2,7 @@
 
 import { view } from '../../core';
 import type { ActiveEntry, SceneView, Strategy } from '../../generated/types';
+import { sleep } from '../../host/sleep';
 import { t } from '../../host/words';
 import { showPopup } from '../dom';
 import { figure } from '../labels';
@@ -71,13 +72,15 @@ function Viewer({ title, rows, close }: { title: string; rows: Row[]; close(): P
   );
 }
 
-function show(title: string, rows: Row[] = []): void {
-  void showPopup((close) => <Viewer title={title} rows={rows} close={close} />, 'TEXT', t`Close`);
+async function show(title: string, rows: Row[] = []): Promise<void> {
+  // Reading thousands of entries and opening a dialog would together be a long task.
+  await sleep(0);
+  await showPopup((close) => <Viewer title={title} rows={rows} close={close} />, 'TEXT', t`Close`);
 }
 
 export function showMessageLore(index: number): void {
   const entries = view((views) => views.activeLore(index));
-  show(
+  void show(
     t`Active lore for message ${index}`,
     entries?.map((entry) => ({ entry })),
   );
@@ -85,5 +88,5 @@ export function showMessageLore(index: number): void {
 
 export function showSceneLore({ number, start, end }: SceneView): void {
   const rows = view((views) => views.activeLoreIn(start, end));
-  show(t`Active lore in scene ${number}`, rows);
+  void show(t`Active lore in scene ${number}`, rows);
 }

@@ -102,7 +102,8 @@ function Details(props: DividerProps & { send: Send }) {
     const button = card.current?.querySelector<HTMLElement>(`[data-down="${nudged.down}"]`);
     nudged = undefined;
     // The divider is put into the page after it is drawn.
-    queueMicrotask(() => button?.focus());
+    const focus = (): unknown => (button?.isConnected ? button.focus() : card.current && requestAnimationFrame(focus));
+    queueMicrotask(focus);
   }, []);
 
   async function nudge(down: boolean): Promise<void> {

@@ -1,7 +1,7 @@
 // Keeps a divider after every drawn message that ends a scene.
 //
 // Dividers are siblings of the messages: the host picks its own children of #chat by class, and whatever it removes
-// or moves is put right in the next frame. They belong to message objects, because numbers shift.
+// or moves is put right within a frame or two. They belong to message objects, because numbers shift.
 
 import { render } from 'preact';
 import { subscribe, view } from '../../core';
@@ -9,7 +9,7 @@ import type { ChatMessage } from '../../host/context';
 import { createRoot } from '../dom';
 import { readStatus } from '../link';
 import { Divider } from './divider';
-import { chat, chatElement, drawnMessages, holdPlace, indexOfElement } from './messages';
+import { chat, chatElement, drawnMessages, holdPlace, indexOfElement, isMessage } from './messages';
 
 const CLASS = 'scenekeeper_divider';
 /** The layout and the host's own observers come on top of this. */
@@ -20,56 +20,48 @@ let newcomers: Element[] = [];
 let needsFullPass = true;
 let pass: Generator<void> | undefined;
 let isScheduled = false;
+let holds = 0;
 let chatKey = '';
 let seenVersion = '';
-let restorePlace: (() => void) | undefined;
 
-function aboutToChange(): void {
-  restorePlace ??= holdPlace();
-}
-
-function remove(message: ChatMessage): void {
-  const root = dividers.get(message)?.root;
-  if (!root) return;
-  if (root.isConnected) aboutToChange();
-  dividers.delete(message);
-  render(null, root);
-  root.remove();
-}
-
-/** Returns the message that the element shows. */
-function update(element: Element): ChatMessage | undefined {
-  const index = indexOfElement(element);
-  const message = chat[index];
-  if (!message || !element.isConnected) return undefined;
+/** Draws the divider that should follow a message, if any, without putting it into the page. */
+function draw(message: ChatMessage, index: number): HTMLElement | undefined {
   const scene = view((views) => views.divider(index));
-  if (!scene) return void remove(message);
-
+  if (!scene) return undefined;
   const divider = dividers.get(message) ?? { root: createRoot(CLASS), drawn: '' };
   dividers.set(message, divider);
   const drawn = JSON.stringify(scene);
   if (drawn !== divider.drawn) {
-    aboutToChange();
+    if (divider.root.isConnected) holdPlace();
     divider.drawn = drawn;
-    Object.assign(divider.root.dataset, { state: scene.state, end: index });
+    divider.root.dataset.state = scene.state;
     render(<Divider scene={scene} message={message} chatKey={chatKey} />, divider.root);
   }
-  if (element.nextElementSibling !== divider.root) {
-    aboutToChange();
-    element.after(divider.root);
-  }
-  return message;
+  return divider.root;
 }
 
-/** From the bottom, where the reader usually is. */
+/**
+ * Draws in slices, and then changes the page in one step. The host's `:has()` rules make the browser restyle every
+ * message in each frame in which an element comes or goes.
+ */
 function* visit(elements: Element[], isFull: boolean): Generator<void> {
-  const unseen = new Set(isFull ? dividers.keys() : []);
-  for (const element of elements.reverse()) {
-    const message = update(element);
-    if (message) unseen.delete(message);
+  const unwanted = new Map(isFull ? dividers : []);
+  const misplaced = new Map<Element, HTMLElement>();
+  for (const element of elements) {
+    const index = indexOfElement(element);
+    const message = element.isConnected ? chat[index] : undefined;
+    const root = message && draw(message, index);
+    if (root) unwanted.delete(message);
+    if (root && element.nextElementSibling !== root) misplaced.set(element, root);
     yield;
   }
-  for (const message of unseen) yield remove(message);
+  if (misplaced.size > 0 || [...unwanted.values()].some(({ root }) => root.isConnected)) holdPlace();
+  for (const [message, { root }] of unwanted) {
+    dividers.delete(message);
+    root.remove();
+    render(null, root);
+  }
+  for (const [element, root] of misplaced) element.after(root);
 }
 
 function nextPass(): Generator<void> | undefined {
@@ -80,6 +72,7 @@ function nextPass(): Generator<void> | undefined {
 
 function work(): void {
   isScheduled = false;
+  if (holds > 0) return;
   const status = readStatus();
   const version = `${status?.chat_key} ${status?.chat} ${status?.scenes_version}`;
   needsFullPass ||= version !== seenVersion;
@@ -91,17 +84,25 @@ function work(): void {
     if (pass.next().done) pass = nextPass();
     else if (performance.now() > deadline) break;
   }
-  restorePlace?.();
-  restorePlace = undefined;
   if (pass) schedule();
 }
 
+/** Just after a frame, when the page is laid out and measuring it is free. */
 function schedule(): void {
-  if (!isScheduled) requestAnimationFrame(work);
+  if (!isScheduled) requestAnimationFrame(() => setTimeout(work));
   isScheduled = true;
 }
 
-const isMessage = (node: Node): node is Element => node instanceof Element && node.classList.contains('mes');
+/** Leaves the dividers until the host has drawn a long run of messages. */
+export async function holdingDividers<Result>(drawMessages: () => Promise<Result>): Promise<Result> {
+  holds++;
+  try {
+    return await drawMessages();
+  } finally {
+    holds--;
+    schedule();
+  }
+}
 
 function noticeChanges(records: MutationRecord[]): void {
   for (const { addedNodes, removedNodes, nextSibling } of records) {

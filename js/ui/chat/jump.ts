@@ -6,7 +6,7 @@ import { chat, chatElement, indexOfElement } from './messages';
 
 const SMALLEST_BATCH = 10;
 /** Each batch makes the host go over all that it has drawn, so batches of one size would take quadratic time. */
-const BATCH_SHARE = 1 / 20;
+const BATCH_SHARE = 1 / 8;
 
 function firstDrawn(): number {
   const first = chatElement.querySelector('.mes');

@@ -12,7 +12,10 @@ const BOTTOM_SLACK = 5;
 
 export const indexOfElement = (element: Element): number => Number(element.getAttribute('mesid'));
 
-export const drawnMessages = (): HTMLElement[] => [...chatElement.querySelectorAll<HTMLElement>(':scope > .mes')];
+export const isMessage = (node: Node): node is HTMLElement =>
+  node instanceof HTMLElement && node.classList.contains('mes');
+
+export const drawnMessages = (): HTMLElement[] => [...chatElement.children].filter(isMessage);
 
 /** Where a message is now; undefined once it is deleted or its chat is closed. */
 export function indexOf(message: ChatMessage): number | undefined {
@@ -33,18 +36,24 @@ export function messageAt(edge: 'top' | 'bottom'): HTMLElement | undefined {
   return messages[low];
 }
 
-/** Notes what the reader is looking at, and returns how to bring it back after heights have changed. */
-export function holdPlace(): () => void {
+let isHolding = false;
+
+/** Call it before changing heights. What the reader is looking at is back in place before the next paint. */
+export function holdPlace(): void {
+  if (isHolding) return;
   const { scrollHeight, clientHeight, scrollTop } = chatElement;
-  if (scrollHeight - clientHeight - scrollTop < BOTTOM_SLACK) {
-    return () => chatElement.scrollTo({ top: chatElement.scrollHeight });
-  }
-  const anchor = messageAt('top');
-  const top = (): number => anchor?.getBoundingClientRect().top ?? 0;
-  const before = top();
-  return () => {
-    // Zero where the browser anchors the scroll position itself, and then a flick in progress is left alone.
-    const shift = Math.round(top() - before);
-    if (shift) chatElement.scrollTop += shift;
-  };
+  const isAtBottom = scrollHeight - clientHeight - scrollTop < BOTTOM_SLACK;
+  const browserAnchors = getComputedStyle(chatElement).overflowAnchor === 'auto';
+  const anchor = isAtBottom || browserAnchors ? undefined : messageAt('top');
+  const before = anchor?.offsetTop ?? 0;
+  isHolding = true;
+  // A new observer reports once the browser has laid the page out, which spares us forcing a layout of our own.
+  const observer = new ResizeObserver(() => {
+    observer.disconnect();
+    isHolding = false;
+    // Unless the chat was scrolled up meanwhile, as by a jump.
+    if (isAtBottom && chatElement.scrollTop >= scrollTop) chatElement.scrollTop = chatElement.scrollHeight;
+    else if (anchor?.isConnected) chatElement.scrollTop += anchor.offsetTop - before;
+  });
+  observer.observe(chatElement);
 }

@@ -3,6 +3,7 @@
 import { useRef, useState } from 'preact/hooks';
 import type { SceneView, Status } from '../../generated/types';
 import { t } from '../../host/words';
+import { holdingDividers } from '../chat/dividers';
 import { jumpTo } from '../chat/jump';
 import { figure, rangeOf, rationaleOf, stateLabel } from '../labels';
 import { Button, Note } from '../parts/basics';
@@ -29,10 +30,12 @@ export function ScenesTab({ status, close }: { status: Status; close(): void }) 
     const mine = stopJump();
     // Closing the panel calls the jump off, since its Stop button goes with it.
     const isWanted = (): boolean => mine === latestJump.current && tab.current !== null;
-    const hasArrived = await jumpTo(index, (messages) => {
-      if (isWanted()) setLeft(messages);
-      return isWanted();
-    });
+    const hasArrived = await holdingDividers(() =>
+      jumpTo(index, (messages) => {
+        if (isWanted()) setLeft(messages);
+        return isWanted();
+      }),
+    );
     if (!isWanted()) return;
     setLeft(0);
     if (hasArrived) close();

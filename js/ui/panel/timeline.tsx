@@ -1,12 +1,11 @@
 // The whole chat as one bar. It has one path for each state, however many scenes there are.
 
-import { useMemo } from 'preact/hooks';
+import { useEffect, useMemo, useState } from 'preact/hooks';
 import { view } from '../../core';
 import type { RecapState, Status, Timeline as TimelineView } from '../../generated/types';
 import { t } from '../../host/words';
 import { chatElement, indexOfElement, messageAt } from '../chat/messages';
 import { rangeOf, stateLabel } from '../labels';
-import { useRedraw } from '../link';
 import { useHeavyView } from './views';
 
 type Shade = RecapState | 'open' | 'unscanned';
@@ -79,13 +78,19 @@ export function Timeline({ status, jump }: { status: Status; jump(index: number)
 }
 
 function Reader({ messages }: { messages: number }) {
-  useRedraw((redraw) => {
-    chatElement.addEventListener('scroll', redraw, { passive: true });
-    return () => chatElement.removeEventListener('scroll', redraw);
-  });
-  const [top = 0, bottom = 0] = [messageAt('top'), messageAt('bottom')].map((edge) => edge && indexOfElement(edge));
+  const [place, setPlace] = useState<number>();
+  // Measured after the paint, when it costs no layout.
+  useEffect(() => {
+    function measure(): void {
+      const [top = 0, bottom = 0] = [messageAt('top'), messageAt('bottom')].map((edge) => edge && indexOfElement(edge));
+      setPlace((top + bottom + 1) / 2);
+    }
+    measure();
+    chatElement.addEventListener('scroll', measure, { passive: true });
+    return () => chatElement.removeEventListener('scroll', measure);
+  }, []);
   return (
-    <span class="sk-reader" style={{ left: `${(50 * (top + bottom + 1)) / messages}%` }}>
+    <span class="sk-reader" hidden={!place} style={{ left: `${(100 * (place ?? 0)) / messages}%` }}>
       ▼
     </span>
   );

@@ -1,10 +1,11 @@
 import { useMemo } from 'preact/hooks';
 import { type Views, view } from '../../core';
 import type { Status } from '../../generated/types';
+import { commandCount } from '../link';
 
 /** A view whose cost grows with the chat. It is read again only when its scenes, work or `inputs` have changed. */
 export function useHeavyView<Result>(status: Status, read: (views: Views) => Result, ...inputs: unknown[]) {
   const { chat, scenes_version, messages, queue, progress, is_offline } = status;
   const changing = [chat, scenes_version, messages, queue.pending, queue.running, queue.failed, progress, is_offline];
-  return useMemo(() => view(read), [...changing, ...inputs]);
+  return useMemo(() => view(read), [...changing, commandCount(), ...inputs]);
 }

@@ -17,7 +17,7 @@ export function SettingsForm() {
   return (
     <>
       <ProfileSelect id="connection_profile" label={t`Profile for everything`} />
-      <ModelTest />
+      <ModelTest key={operations[0]?.profile} />
       <Select
         id="auto_scene_break_detector"
         label={t`Find breaks with`}
