@@ -68,6 +68,19 @@ test('a half-typed recap follows its message through a deletion and a reload', a
   await expect.poll(recaps).toContain('They bought salt.');
 });
 
+test('in a branch, a half-typed recap survives an edit of its message', async ({ tavern, page }) => {
+  await openScanned(tavern);
+  await tavern.slash('/branch-create 20');
+  await focusSettled(page);
+  const divider = await expand(page, 17);
+  await button(divider, 'Edit').click();
+  await divider.getByRole('textbox').fill('They bought salt.');
+  await tavern.edit(17, 'The market closes.');
+  await expect(divider).toContainText('The scene has changed');
+  await button(divider, 'Save').click();
+  expect(await tavern.slashJson('/scene-list')).toMatchObject([{}, { recap: 'They bought salt.' }]);
+});
+
 test('a break is nudged, merged away and set again from a message', async ({ tavern, page }) => {
   await openScanned(tavern);
   await button(await expand(page, 7), 'Nudge down').press('Enter');

@@ -5,7 +5,7 @@
 
 import { render } from 'preact';
 import { subscribe, view } from '../../core';
-import type { ChatMessage } from '../../host/context';
+import { type ChatMessage, chatIdentity } from '../../host/context';
 import { createRoot } from '../dom';
 import { readStatus } from '../link';
 import { Divider } from './divider';
@@ -26,11 +26,11 @@ let seenVersion = '';
 
 /** Draws the divider that should follow a message, if any, without putting it into the page. */
 function draw(message: ChatMessage, index: number): HTMLElement | undefined {
-  const scene = view((views) => views.divider(index));
+  const scene = chatKey && view((views) => views.divider(index));
   if (!scene) return undefined;
   const divider = dividers.get(message) ?? { root: createRoot(CLASS), drawn: '' };
   dividers.set(message, divider);
-  const drawn = JSON.stringify(scene);
+  const drawn = chatKey + JSON.stringify(scene);
   if (drawn !== divider.drawn) {
     if (divider.root.isConnected) holdPlace();
     divider.drawn = drawn;
@@ -73,7 +73,8 @@ function nextPass(): Generator<void> | undefined {
 function work(): void {
   isScheduled = false;
   if (holds > 0) return;
-  const status = readStatus();
+  // The host draws a chat before it announces it, and until then the core's scenes are those of the chat before.
+  const status = chatIdentity() ? readStatus() : undefined;
   const version = `${status?.chat_key} ${status?.chat} ${status?.scenes_version}`;
   needsFullPass ||= version !== seenVersion;
   [seenVersion, chatKey] = [version, status?.chat_key ?? ''];

@@ -22,7 +22,17 @@ interface EditorProps {
   children?: ComponentChildren;
 }
 
+/** A place keeps its draft when its key changes, as it does when its message is edited. */
+function useMovingDraft(draftKey: string): void {
+  const former = useRef(draftKey);
+  const draft = drafts.get(former.current);
+  drafts.delete(former.current);
+  if (draft !== undefined) drafts.set(draftKey, draft);
+  former.current = draftKey;
+}
+
 function useEditing({ draftKey, text, save }: EditorProps) {
+  useMovingDraft(draftKey);
   const [isEditing, setEditing] = useState(hasDraft(draftKey));
   const frame = useRef<HTMLDivElement>(null);
   const wantsFocus = useRef(false);
