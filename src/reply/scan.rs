@@ -19,7 +19,7 @@ impl Piece {
     /// Whether this shows the format instead of answering.
     pub fn is_example(&self) -> bool {
         const CUES: &str = "example|e.g.|for instance|would|otherwise|format:|format is|schema|template|beispiel|exemple|ejemplo|пример|例";
-        let sentence = self.lead_in.trim_end().rsplit(['\n', '!']).next().and_then(|line| line.rsplit(". ").next());
+        let sentence = self.lead_in.trim_end().rsplit(['\n', '!']).next().and_then(|line| line.split(". ").last());
         wording::mentions(&wording::folded(sentence.unwrap_or_default()), CUES) || fields::is_blank_form(&self.value)
     }
 }

@@ -31,7 +31,7 @@ pub fn is_nothing(text: &str) -> bool {
 /// The number in `20`, `#20`, `Message #20` and the like.
 pub fn labelled_number(text: &str) -> Option<usize> {
     let text = folded(text);
-    let text = text.trim_end_matches("[user]").trim_end_matches("[character]");
+    let text = text.strip_suffix("[user]").or(text.strip_suffix("[character]")).unwrap_or(&text);
     let text = text.trim_end_matches(|letter: char| letter.is_whitespace() || ".*`)".contains(letter));
     let text = text.strip_suffix(".0").unwrap_or(text);
     let label = text.trim_end_matches(|digit: char| digit.is_ascii_digit());
@@ -71,7 +71,7 @@ pub fn read(words: &str) -> Result<Option<usize>, ReplyError> {
     let claim = &sentence[..before.len() + number.len() + after.len()];
     let label = before.trim_end_matches([' ', ':', '：']);
     let names_message = label.ends_with(['#', '第'])
-        || MESSAGES.split('|').any(|word| label.trim_end_matches(" number").ends_with(word));
+        || MESSAGES.split('|').any(|word| label.strip_suffix(" number").unwrap_or(label).ends_with(word));
     let ends_claim = (label.ends_with(" at") || label.ends_with("break")) && !after.contains(char::is_alphanumeric);
     let is_transcript_line = !mentions(before, SCENES) && after.trim_start().starts_with([':', '[']);
     if is_transcript_line || (!names_message && !ends_claim) {

@@ -50,11 +50,10 @@ pub struct Answer {
 pub fn parse(raw: &str, prefill: &str) -> Result<Answer, ReplyError> {
     let mut answer = reply::read(raw, prefill, &|scan| from_json(scan).unwrap_or_else(|| from_words(scan)))?;
     // The first mention of a message is the one that counts.
-    let mut in_order = std::collections::BTreeMap::new();
-    for named in answer.breaks {
-        in_order.entry(named.at).or_insert(named);
-    }
-    answer.breaks = in_order.into_values().collect();
+    let mut mentions: Vec<(usize, usize)> = answer.breaks.iter().map(|named| named.at).zip(0..).collect();
+    mentions.sort_unstable();
+    mentions.dedup_by_key(|mention| mention.0);
+    answer.breaks = mentions.iter().map(|mention| answer.breaks[mention.1].clone()).collect();
     Ok(answer)
 }
 

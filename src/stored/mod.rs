@@ -108,6 +108,12 @@ mod tests {
     }
 
     #[test]
+    fn an_absent_field_takes_its_default_and_an_unknown_one_is_ignored() {
+        assert_eq!(from_value(&json!({"count": 2, "other": 1})), Ok(Note { text: String::new(), count: 2 }));
+        assert_eq!(from_value::<Note>(&json!({"text": null})), Err(Mismatch));
+    }
+
+    #[test]
     fn refuses_what_does_not_fit() {
         let misfits = json!(["Other", "Wrapped", {"Unit": 1}, {"Wrapped": 0.5}, {"Wrapped": u32::MAX}, {"Pair": [1]},
             {"Named": {"any": 1}}, {"Unit": null, "Wrapped": 1}, 0, null]);

@@ -1,10 +1,10 @@
 //! Reading our types out of a `Value`.
 //!
-//! `serde_json` can do this too, but it compiles every struct twice, from an object and from a list, and its errors
+//! `serde_json` can do this too, but it compiles every struct twice, by key and by position, and its errors
 //! bring float formatting with them. Together that is a tenth of the download.
 
 use serde::de::{self, DeserializeSeed, Expected, Unexpected, Visitor};
-use serde_json::{Value, map};
+use serde_json::{Map, Value, map};
 use std::{fmt, slice};
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -57,9 +57,18 @@ impl<'a> de::Deserializer<'a> for Reader<'a> {
     read_as!(Value::as_f64 => visit_f64 for deserialize_f32() deserialize_f64());
     read_as!(Value::as_str => visit_borrowed_str for deserialize_str() deserialize_string());
     read_as!(Items::of => visit_seq for deserialize_seq() deserialize_tuple(usize));
-    read_as!(Members::of => visit_map for deserialize_map() deserialize_struct(&str, &[&str]));
+    read_as!(Members::of => visit_map for deserialize_map());
     read_as!(Variant::of => visit_enum for deserialize_enum(&str, &[&str]));
     read_as!(|value| Some(Reader(value)) => visit_newtype_struct for deserialize_newtype_struct(&str));
+
+    fn deserialize_struct<V: Visitor<'a>>(
+        self,
+        _: &str,
+        names: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value> {
+        visitor.visit_seq(Fields { names: names.iter(), object: self.0.as_object().ok_or(Mismatch)? })
+    }
 
     fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
         if self.0.is_null() { visitor.visit_none() } else { visitor.visit_some(self) }
@@ -102,6 +111,33 @@ impl<'a> de::SeqAccess<'a> for Items<'a> {
 
     fn next_element_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<Option<S::Value>> {
         self.0.next().map(|item| seed.deserialize(Reader(item))).transpose()
+    }
+}
+
+/// A struct's fields, looked up in their order, which takes less code than matching each key. It cannot honour
+/// `#[serde(alias)]`, and an absent `Option` is `None` whatever its default.
+struct Fields<'a> {
+    names: slice::Iter<'static, &'static str>,
+    object: &'a Map<String, Value>,
+}
+
+impl<'a> Fields<'a> {
+    #[inline(never)]
+    fn advance(&mut self) -> Option<&'a Value> {
+        self.object.get(*self.names.next()?)
+    }
+}
+
+impl<'a> de::SeqAccess<'a> for Fields<'a> {
+    type Error = Mismatch;
+
+    fn next_element_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        let given = self.advance();
+        match seed.deserialize(Reader(given.unwrap_or(&Value::Null))) {
+            // The field takes its default, if it has one.
+            Err(_) if given.is_none() => Ok(None),
+            read => read.map(Some),
+        }
     }
 }
 
@@ -174,7 +210,7 @@ impl<'a> de::VariantAccess<'a> for Variant<'a> {
         de::Deserializer::deserialize_seq(self.1.ok_or(Mismatch)?, visitor)
     }
 
-    fn struct_variant<V: Visitor<'a>>(self, _: &[&str], visitor: V) -> Result<V::Value> {
-        de::Deserializer::deserialize_map(self.1.ok_or(Mismatch)?, visitor)
+    fn struct_variant<V: Visitor<'a>>(self, names: &'static [&'static str], visitor: V) -> Result<V::Value> {
+        de::Deserializer::deserialize_struct(self.1.ok_or(Mismatch)?, "", names, visitor)
     }
 }

@@ -29,9 +29,10 @@ impl Writes {
 impl Story {
     pub fn write(&mut self, chat: &dyn Chat) -> Writes {
         let [checks, marks] = [&mut self.changed_checks, &mut self.changed_marks].map(|changed| {
-            changed.sort_unstable();
-            changed.dedup();
-            std::mem::take(changed)
+            // A heap sort is a fraction of the code of `sort_unstable`.
+            let mut sorted = std::collections::BinaryHeap::from(std::mem::take(changed)).into_sorted_vec();
+            sorted.dedup();
+            sorted
         });
         let mut writes = Writes::default();
         let is_checked = |index: &usize| self.rows[*index].is_checked;
