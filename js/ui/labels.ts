@@ -16,6 +16,7 @@ export const stateLabel = (state: RecapState): string =>
     stale: t`Stale recap`,
     missing: t`No recap`,
     queued: t`Recap queued`,
+    failed: t`Recap failed`,
     suggested: t`Suggested`,
   })[state];
 

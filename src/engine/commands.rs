@@ -216,8 +216,7 @@ impl Engine {
             return Err(problem);
         }
         ends.iter().for_each(|&end| self.session.story.mark_mut(end).recap_wanted = true);
-        let is_redone =
-            |job: &Job| matches!(job, Job::Recap(_, end) | Job::Validate(_, end) if ends.binary_search(end).is_ok());
+        let is_redone = |job: &Job| job.recapped_end().is_some_and(|end| ends.binary_search(&end).is_ok());
         self.failed_jobs(&is_redone).into_iter().for_each(|id| self.retry(Some(id)));
         Ok(())
     }

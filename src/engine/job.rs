@@ -59,6 +59,14 @@ impl Job {
         }
     }
 
+    /// The last message of the scene whose recap this job works on.
+    pub fn recapped_end(&self) -> Option<usize> {
+        match *self {
+            Self::Recap(_, end) | Self::Validate(_, end) => Some(end),
+            _ => None,
+        }
+    }
+
     /// The messages that this job will check.
     pub fn claim(&self) -> Option<RangeInclusive<usize>> {
         matches!(self, Self::Detect(_, _, Method::Model | Method::Local)).then(|| self.range()).flatten()

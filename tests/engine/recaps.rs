@@ -40,6 +40,7 @@ fn a_failed_recap_stops_neither_the_scan_nor_the_other_recaps() {
         (table.ends(), tokens(&table.injected), table.engine.status().queue.failed),
         (vec![29, 59, 89], (30..90).collect(), 1)
     );
+    assert_eq!(state(&table, 29), RecapState::Failed);
     table.script = Box::new(model::capable);
     table.run(Command::Retry(None));
     assert_eq!(tokens(&table.injected), (0..90).collect());

@@ -58,7 +58,7 @@ export function Divider(props: DividerProps) {
       <Icon name={isOpen ? 'angle-down' : 'angle-right'} />
       <small>{isSuggested ? t`Suggested break` : t`End of scene ${scene.number}`}</small>
       {scene.name && <b>{scene.name}</b>}
-      {(scene.state === 'stale' || scene.state === 'queued') && (
+      {['stale', 'queued', 'failed'].includes(scene.state) && (
         <span class="sk-dot" role="img" data-state={scene.state} title={stateLabel(scene.state)} />
       )}
     </button>
@@ -130,6 +130,7 @@ function Details(props: DividerProps & { send: Send }) {
   return (
     <div class="sk-card sk-stack" ref={card}>
       {scene.state === 'stale' && <Note text={t`The scene has changed since this recap was written.`} />}
+      {scene.state === 'failed' && <Note text={t`The recap failed. The Scenes panel says why.`} />}
       {scene.state === 'queued' && <Note text={t`A recap is in the queue, which the Scenes panel shows.`} />}
       {isSuggested ? (
         moves

@@ -15,6 +15,7 @@ pub enum RecapState {
     Stale,
     Missing,
     Queued,
+    Failed,
     /// Not a scene yet: its break waits for the user.
     Suggested,
 }
@@ -99,16 +100,23 @@ pub struct MemoryView {
     pub set_aside: Vec<String>,
 }
 
-fn state(scene: &Scene, mark: &Mark) -> RecapState {
-    match () {
-        () if mark.recap_wanted => RecapState::Queued,
-        () if mark.recap.is_empty() => RecapState::Missing,
-        () if is_fresh(scene, mark) => RecapState::Recapped,
-        () => RecapState::Stale,
-    }
-}
-
 impl Engine {
+    fn recap_state(&self, scene: &Scene, mark: &Mark) -> RecapState {
+        let has_failed = || self.session.meta.failures.iter().any(|(job, _)| job.recapped_end() == Some(scene.end));
+        match () {
+            () if mark.recap_wanted && has_failed() => RecapState::Failed,
+            () if mark.recap_wanted => RecapState::Queued,
+            () if mark.recap.is_empty() => RecapState::Missing,
+            () if is_fresh(scene, mark) => RecapState::Recapped,
+            () => RecapState::Stale,
+        }
+    }
+
+    /// Of the break or suggestion on this message.
+    fn state_at(&self, end: usize) -> RecapState {
+        self.closed_at(end).map_or(RecapState::Suggested, |(scene, mark)| self.recap_state(&scene, mark))
+    }
+
     /// The scene or suggestion that ends at this message.
     pub fn divider(&self, end: usize) -> Option<SceneView> {
         let story = &self.session.story;
@@ -119,7 +127,7 @@ impl Engine {
             end,
             name: mark.name.clone(),
             recap: mark.recap.clone(),
-            state: self.closed_at(end).map_or(RecapState::Suggested, |(scene, mark)| state(&scene, mark)),
+            state: self.state_at(end),
             is_edited: mark.recap_edited,
             earlier_recaps: mark.earlier_recaps.iter().map(|version| version.text.clone()).collect(),
             source: mark.source,
@@ -159,8 +167,9 @@ impl Engine {
 
     pub fn overview(&self) -> Overview {
         let story = &self.session.story;
-        let count =
-            |wanted| story.closed().filter(|(scene, mark)| state(scene, mark) == wanted && !mark.recap_edited).count();
+        let count = |wanted| {
+            story.closed().filter(|(scene, mark)| self.recap_state(scene, mark) == wanted && !mark.recap_edited).count()
+        };
         Overview {
             scenes: story.scenes().len(),
             stale: count(RecapState::Stale),
@@ -176,7 +185,7 @@ impl Engine {
         let story = &self.session.story;
         let (mut spans, mut unscanned, mut start) = (Vec::new(), Vec::new(), 0);
         for (end, _) in story.marks().filter(|(_, mark)| mark.stands()) {
-            let state = self.closed_at(end).map_or(RecapState::Suggested, |(scene, mark)| state(&scene, mark));
+            let state = self.state_at(end);
             spans.push((std::mem::replace(&mut start, end + 1), end, Some(state)));
         }
         spans.extend((start < story.rows().len()).then(|| (start, story.rows().len() - 1, None)));

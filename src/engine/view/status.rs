@@ -1,6 +1,6 @@
 //! The state of the chat and its queue.
 
-use crate::chat::Millis;
+use crate::chat::{Fingerprint, Millis};
 use crate::engine::Engine;
 use crate::engine::job::Job;
 use crate::phrase::Phrase;
@@ -120,7 +120,7 @@ impl Engine {
                 () => ChatState::On,
             },
             chat_key: session.chat.as_ref().map(|chat| chat.journal_key()).unwrap_or_default(),
-            scenes_version: session.story.version(),
+            scenes_version: Fingerprint(session.story.version()).then(Fingerprint(failed as u32)).0,
             messages: session.story.rows().len(),
             queue: Tally {
                 pending: session.queue.entries().len() - running - failed,
