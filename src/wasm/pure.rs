@@ -36,9 +36,11 @@ pub fn format_messages(
     let messages: Vec<_> =
         messages.filter(|(_, message)| !message.is_system && speakers.include(message.role())).collect();
     let indices: Vec<usize> = messages.iter().map(|(index, _)| *index).collect();
-    Ok(to_js(
-        &json!({"formatted": transcript(&messages, Names::WhereTheyHelp, &str::to_owned), "filteredIndices": indices}),
-    ))
+    let range = to_js(&json!({"filteredIndices": indices}));
+    // Megabytes of text cross faster as they are than as JSON.
+    let formatted = transcript(&messages, Names::WhereTheyHelp, &str::to_owned);
+    let _ = Reflect::set(&range, &"formatted".into(), &formatted.into());
+    Ok(range)
 }
 
 #[wasm_bindgen(js_name = validateSceneBreakResponse, unchecked_return_type = "Validation")]
