@@ -4,7 +4,7 @@
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
-use regex::Regex;
+use regex_lite::Regex;
 use scenekeeper::reply::{self, ReplyError};
 use scenekeeper::scene::answer;
 use scenekeeper::{tag, template};
