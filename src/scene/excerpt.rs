@@ -93,7 +93,7 @@ mod tests {
 
     #[test]
     fn a_long_message_keeps_its_edges() {
-        assert_eq!(excerpt(&filler(), 60), "She counts the copper coins again. She … coins again.");
+        assert_eq!(excerpt(&filler(), 60), "She counts the copper coins again. She … copper coins again.");
         assert_eq!(excerpt(&"一二三四五".repeat(20), 18), "一二三四五一二三四五 … 一二三四五");
     }
 

@@ -27,8 +27,8 @@ pub struct Score {
 
 /// The log odds that make a confidence of 0.5. They are under 0 because a start's odds spread over its neighbours.
 const THRESHOLD: f32 = -1.5;
-/// The confidence from which two messages alone justify a call to the model.
-const CUE_CONFIDENCE: f32 = 0.45;
+/// The confidence from which a new message justifies a call to the model.
+const CUE_CONFIDENCE: f32 = 0.55;
 
 impl Score {
     pub fn weigh(values: &Values, weights: &Values) -> Self {
@@ -73,12 +73,15 @@ pub fn pick(scores: &[Score], minimum: usize) -> Vec<usize> {
 }
 
 /// Whether a new message looks enough like a change of scene to ask the model now.
-///
-/// `previous` may be the last few messages joined by line feeds, which lets a status line be compared with the
-/// latest one before it, across the user's turn.
 pub fn is_cue(previous: Option<&str>, text: &str) -> bool {
-    let turns = [previous.unwrap_or_default(), text].map(|text| Turn { speaker: "", is_user: false, text });
-    score(&turns).last().is_some_and(|score| score.confidence >= CUE_CONFIDENCE)
+    ends_with_cue(&[previous.unwrap_or_default(), text].map(|text| Turn { speaker: "", is_user: false, text }))
+}
+
+/// [`is_cue`] for the last of `turns`, of which up to [`REACH`] earlier ones are read. With them, a status line is
+/// compared across the user's turn, and a separator that a card prints in every reply is seen to be a habit.
+pub fn ends_with_cue(turns: &[Turn]) -> bool {
+    let near = &turns[turns.len().saturating_sub(REACH + 1)..];
+    score(near).last().is_some_and(|score| score.confidence >= CUE_CONFIDENCE)
 }
 
 #[cfg(test)]

@@ -48,16 +48,16 @@ const fn signal(name: &'static str, weight: f32, reason: Reason) -> Signal {
 /// The first `FITTED` weights come from `cargo run --release --example fit`. Novels and plays have too few of the
 /// other signals, so those are set: a separator or a status is enough alone, and the rest need a little support.
 pub const SIGNALS: [Signal; 19] = [
-    signal("words carry over", -6.2, Reason::Subject),
+    signal("words carry over", -6.1, Reason::Subject),
     signal("names carry over", -5.0, Reason::People),
-    signal("last names vanish", 1.0, Reason::People),
+    signal("last names vanish", 0.9, Reason::People),
     signal("opens with names", 1.7, Reason::People),
     signal("opens with narration", 0.7, Reason::Narration),
     signal("speech falls", 2.1, Reason::Narration),
     signal("constant", -4.2, Reason::Nothing),
     signal("speakers change", 3.6, Reason::People),
-    signal("opens with a time", 0.8, Reason::Setting),
-    signal("opens with an arrival", 1.0, Reason::Setting),
+    signal("opens with a time", 0.7, Reason::Setting),
+    signal("opens with an arrival", 0.9, Reason::Setting),
     signal("first word sets a stage", 0.8, Reason::Setting),
     signal("follows a parting", 0.8, Reason::Parting),
     signal("follows a question", -1.1, Reason::Nothing),
@@ -71,6 +71,8 @@ pub const SIGNALS: [Signal; 19] = [
 pub const FITTED: usize = 13;
 /// The first signals depend on the writers' style, so they count by how far they are from their neighbours' mean.
 const RELATIVE: usize = 6;
+/// Of those, the first compare the two sides of a gap, and the rest tell the manner of one message.
+const SUBJECT: usize = 3;
 
 pub type Values = [f32; SIGNALS.len()];
 
@@ -87,13 +89,16 @@ pub fn measure(turns: &[Turn]) -> Vec<Values> {
     let mut all = vec![[0.0; SIGNALS.len()]; turns.len().min(1)];
     all.iter_mut().for_each(|first| first[RELATIVE] = 1.0);
     for (place, mut values) in raw.iter().copied().enumerate() {
-        let near = &raw[place.saturating_sub(NEIGHBOURS)..raw.len().min(place + NEIGHBOURS + 1)];
+        let near = place.saturating_sub(NEIGHBOURS)..raw.len().min(place + NEIGHBOURS + 1);
         for (signal, value) in values[..RELATIVE].iter_mut().enumerate() {
-            *value -= near.iter().map(|values| values[signal]).sum::<f32>() / near.len() as f32;
+            // A card may narrate every reply while the user only talks, so each side has its own manner.
+            let is_peer = |other: &usize| signal < SUBJECT || turns[other + 1].is_user == turns[place + 1].is_user;
+            let peers = near.clone().filter(is_peer);
+            *value -= peers.clone().map(|other| raw[other][signal]).sum::<f32>() / peers.count() as f32;
         }
         // Where the chat begins or ends there is less to carry over, which says nothing about scenes.
         let sight = share((place + 1).min(raw.len() - place), NAME_SPAN);
-        values[..3].iter_mut().for_each(|value| *value *= sight);
+        values[..SUBJECT].iter_mut().for_each(|value| *value *= sight);
         all.push(values);
     }
     all
@@ -168,7 +173,7 @@ impl Gap<'_> {
     /// Whether separators are so frequent here that they are decoration.
     fn is_habit(&self, has_one: fn(Placing) -> bool) -> bool {
         let near = &self.readings[self.before(6).start..self.after(6).end];
-        near.iter().filter(|reading| has_one(reading.separator)).count() >= 4
+        near.iter().filter(|reading| has_one(reading.separator)).count() >= near.len().div_ceil(3).max(3)
     }
 
     fn has_status_moved(&self) -> bool {

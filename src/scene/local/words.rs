@@ -1,6 +1,6 @@
 //! Words as hashes, and sets of them, with no allocation for each.
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Word {
     /// Ignores case.
     pub hash: u32,
@@ -20,35 +20,67 @@ pub fn mix(hash: u32, next: u32) -> u32 {
     (hash.rotate_left(13) ^ next).wrapping_add(1).wrapping_mul(0x9e37_79b1)
 }
 
-/// Thai, Lao, kana, Han, and Hangul, whose words carry their particles.
-pub fn is_glyph(letter: char) -> bool {
-    matches!(letter, '\u{e01}'..='\u{eff}' | '\u{3041}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}')
-}
-
 pub fn words(text: &str) -> impl Iterator<Item = Word> {
-    let mut letters = text.char_indices().peekable();
+    let mut at = 0;
     std::iter::from_fn(move || {
-        let (start, mut letter) = letters.find(|&(_, letter)| is_glyph(letter) || letter.is_alphanumeric())?;
-        let is_glyph = is_glyph(letter);
-        let is_capitalised = letter.is_uppercase();
-        let mut word = Word { hash: 0, stem: 0, start, end: start, letters: 0, is_capitalised, is_glyph };
-        loop {
-            word.hash = mix(word.hash, lower(letter).into());
-            word.end += letter.len_utf8();
+        let mut word = Word::default();
+        while let Some(&byte) = text.as_bytes().get(at) {
+            // Most text is ASCII, and decoding it costs more than all the rest in a build that is made small.
+            let (letter, length) = match byte {
+                b'a'..=b'z' | b'0'..=b'9' => (Letter::Small(byte as char), 1),
+                b'A'..=b'Z' => (Letter::Capital((byte | 0x20) as char), 1),
+                0..=0x7f => (Letter::None, 1),
+                _ => decode(text.get(at..)?)?,
+            };
+            let small = match letter {
+                Letter::None | Letter::Glyph(_) if word.letters > 0 => break,
+                Letter::None => {
+                    at += length;
+                    continue;
+                }
+                Letter::Small(small) | Letter::Capital(small) | Letter::Glyph(small) => small,
+            };
+            if word.letters == 0 {
+                word.start = at;
+                word.is_capitalised = matches!(letter, Letter::Capital(_));
+                word.is_glyph = matches!(letter, Letter::Glyph(_));
+            }
+            at += length;
+            word.hash = mix(word.hash, small as u32);
             word.letters += 1;
             if word.letters <= STEM_LETTERS {
                 word.stem = word.hash;
             }
-            match letters.next_if(|&(_, next)| !is_glyph && !self::is_glyph(next) && next.is_alphanumeric()) {
-                Some((_, next)) => letter = next,
-                None => return Some(word),
+            if word.is_glyph {
+                break;
             }
         }
+        word.end = at;
+        (word.letters > 0).then_some(word)
     })
 }
 
-fn lower(letter: char) -> char {
-    if letter.is_ascii() { letter.to_ascii_lowercase() } else { letter.to_lowercase().next().unwrap_or(letter) }
+/// Each holds the letter in lower case.
+enum Letter {
+    None,
+    Small(char),
+    Capital(char),
+    Glyph(char),
+}
+
+/// The first character of `text`, and its length in bytes.
+fn decode(text: &str) -> Option<(Letter, usize)> {
+    let first = text.chars().next()?;
+    let letter = match first {
+        // Thai, Lao, kana, Han, and Hangul, whose words carry their particles.
+        '\u{e01}'..='\u{eff}' | '\u{3041}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' => Letter::Glyph(first),
+        '\u{2000}'..='\u{206f}' => Letter::None,
+        _ if first.is_lowercase() => Letter::Small(first),
+        _ if first.is_uppercase() => Letter::Capital(first.to_lowercase().next()?),
+        _ if first.is_alphanumeric() => Letter::Small(first),
+        _ => Letter::None,
+    };
+    Some((letter, first.len_utf8()))
 }
 
 const BLOCKS: usize = 128;
