@@ -18,8 +18,8 @@ export async function recapped(original: Chat): Promise<Chat> {
   await run('scan');
   const { scenes, missing } = keeper.overview();
   if (scenes !== original.sceneStarts.length || missing > 0) throw new Error('A made-up chat was not fully recapped.');
-  // Its metadata names the headless chat, of which any other would count as a branch.
-  return { ...chat, metadata: {} };
+  // The origin names the headless chat, of which any other would count as a branch.
+  return { ...chat, metadata: { scenekeeper: { ...(chat.metadata.scenekeeper as object), origin: undefined } } };
 }
 
 /** It ends with the character's turn, a few messages into an open scene. */
