@@ -14,7 +14,7 @@ let current: { module: typeof Wasm; keeper: Wasm.Keeper; memory: WebAssembly.Mem
 let instances = 0;
 let lastTicket = 0;
 const awaited = new Map<number, (outcome: Outcome) => void>();
-const listeners = new Set<() => void>();
+const listeners = new Set<(hasNewOutline: boolean) => void>();
 
 const unavailable = (): Outcome => ({
   kind: 'failed',
@@ -33,7 +33,7 @@ export async function start(): Promise<void> {
         awaited.get(ticket)?.(outcome);
         awaited.delete(ticket);
       },
-      changed: () => listeners.forEach((listener) => void listener()),
+      changed: (hasNewOutline) => listeners.forEach((listener) => void listener(hasNewOutline)),
       crashed: (message) => isCurrent() && crash(message),
       planBook: (snapshot) => (isCurrent() ? keeper.planBook(snapshot) : null),
       guard: (work) => work.then((result) => (isCurrent() ? result : new Promise<never>(() => {}))),
@@ -104,6 +104,13 @@ export function run(command: Command): Promise<Outcome> {
 export function subscribe(listener: () => void): () => void {
   listeners.add(listener);
   return () => listeners.delete(listener);
+}
+
+/** For what is always in the page: only events that change the chat, its scenes, the queue or the settings. */
+export function subscribeToOutline(listener: () => void): () => void {
+  const filter = (hasNewOutline: boolean): unknown => hasNewOutline && listener();
+  listeners.add(filter);
+  return () => listeners.delete(filter);
 }
 
 /** The module's pure functions. */

@@ -5,42 +5,61 @@ import { longChat } from '../lib/long-chats.ts';
 import { median, ms, printTable, target, times } from '../lib/report.ts';
 import { prepare, type Stage } from '../lib/stage.ts';
 
+type Opened = ReturnType<Tavern['writeChat']>;
+
 const MESSAGES = 5000;
-const ROUNDS = 9;
+const ROUNDS = 11;
 /** Longer than SillyTavern puts off a save. */
 const SAVE_DELAY_MS = 1200;
+const SETTLING_MS = 200;
 
-/** Until the chat is drawn and Scenekeeper, if it is there, has read all of it. */
-function timeOpening(tavern: Tavern, id: string): Promise<number> {
+const MOMENTS = ['until it is drawn', 'until the page is idle'];
+
+/** The page counts as idle only once Scenekeeper, if it is there, has read the chat and drawn its dividers. */
+function timeOpening(tavern: Tavern, id: string): Promise<number[]> {
   return tavern.evaluate(async (ctx, id) => {
+    const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
     const start = performance.now();
     await ctx.openCharacterChat(id);
-    if ('Scenekeeper' in globalThis) await Scenekeeper.internals.run('build_prompt');
-    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-    return performance.now() - start;
+    await frame();
+    const drawn = performance.now() - start;
+    if ('Scenekeeper' in globalThis) await Scenekeeper.internals.run('wait');
+    await frame();
+    await frame();
+    await new Promise((resolve) => requestIdleCallback(resolve));
+    return [drawn, performance.now() - start];
   }, id);
 }
 
-async function compare(name: string, taverns: Tavern[], chat: Chat): Promise<string[]> {
-  const sides = [];
+async function compare(name: string, taverns: Tavern[], chat: Chat): Promise<string[][]> {
+  const sides: { tavern: Tavern; long: Opened; short: Opened; times: number[][]; saves: number }[] = [];
   for (const tavern of taverns) {
     const long = await tavern.openChat(chat);
-    const short = await tavern.openChat(resized(chat, 1));
-    sides.push({ tavern, long, short, times: [] as number[], saves: 0 });
+    // A made-up chat gets its lorebook at the first opening.
+    await tavern.page.waitForTimeout(SAVE_DELAY_MS);
+    sides.push({ tavern, long, short: await tavern.openChat(resized(chat, 1)), times: [], saves: 0 });
   }
   for (let round = 0; round < ROUNDS; round++) {
     for (const side of sides) {
-      await side.tavern.switchTo(side.short);
       side.tavern.saves = 0;
       side.times.push(await timeOpening(side.tavern, side.long.id));
-      await side.tavern.page.waitForTimeout(round === 0 ? SAVE_DELAY_MS : 100);
+      if (round === 0) await side.tavern.page.waitForTimeout(SAVE_DELAY_MS);
       side.saves += side.tavern.saves;
+      await side.tavern.switchTo(side.short);
+      await side.tavern.page.waitForTimeout(SETTLING_MS);
     }
   }
-  const [ours = 0, bare = 0] = sides.map((side) => median(side.times));
-  const isMet = ours / bare <= 1.1 && sides[0]?.saves === 0;
-  const figures = sides.map((side) => `${ms(median(side.times))}, ${side.saves} saves`);
-  return [name, ...figures, times(ours / bare), target('≤ 1.1×, no save', isMet)];
+  return MOMENTS.map((moment, place) => {
+    const medians = sides.map((side) => median(side.times.map((times) => times[place] ?? 0)));
+    const ratio = (medians[0] ?? 0) / (medians[1] ?? 0);
+    const figures = sides.map(({ saves }, side) => `${ms(medians[side] ?? 0)}, ${saves} saves`);
+    return [
+      `${name}, ${moment}`,
+      ...figures,
+      times(ratio),
+      target('≤ 1.1×, no save', ratio <= 1.1 && !sides[0]?.saves),
+    ];
+  });
 }
 
 export async function opening({ tavern, chat }: Stage): Promise<void> {
@@ -52,8 +71,8 @@ export async function opening({ tavern, chat }: Stage): Promise<void> {
       `Opening 5,000 messages, the median of ${ROUNDS}`,
       ['', 'Scenekeeper', 'No extension', 'Ratio', 'Target'],
       [
-        await compare('Never scanned', [tavern, bare], resized(chat, MESSAGES)),
-        await compare('With 200 recapped scenes', [tavern, bare], await longChat(MESSAGES)),
+        ...(await compare('Never scanned', [tavern, bare], resized(chat, MESSAGES))),
+        ...(await compare('With 200 recapped scenes', [tavern, bare], await longChat(MESSAGES))),
       ],
     );
   } finally {

@@ -19,6 +19,7 @@ async function useEverything(tavern: Tavern, length: number, measure: Step): Pro
 
   await step('Opening the chat', () => tavern.switchTo(file));
   await tavern.send('Shall we go on?');
+  await step('A scan of what is new, and its save', () => tavern.slash('/scene-scan'));
   await step(CHATTING, async () => {
     for (let turn = 0; turn < TURNS; turn++) await tavern.send(lines[2 * turn] ?? '', lines[2 * turn + 1]);
   });
@@ -26,7 +27,6 @@ async function useEverything(tavern: Tavern, length: number, measure: Step): Pro
   await step('A swipe', () => tavern.swipe('She tries another answer.'));
   await step('The lore viewer', () => viewActiveLore(tavern));
   await step('A delete', () => tavern.delete(chat.messages.length));
-  await step('A scan of what is new', () => tavern.slash('/scene-scan'));
   await step('A break, its recap and a save', () => tavern.slash('/scene-break'));
   await step('The panel with its timeline', () => togglePanel(tavern));
   await step('A search of the scenes', () => tavern.page.locator('#scenekeeper_panel [type=search]').fill('stranger'));

@@ -132,8 +132,7 @@ export function on(event: string, listener: Listener, order: 'on' | 'makeFirst' 
   eventSource[order](eventTypes[event] ?? event, listener);
 }
 
-function selectedChat(): { owner: string; name: string } {
-  const { groupId, characters, characterId, chatId } = context();
+function selectedChat({ groupId, characters, characterId, chatId } = context()): { owner: string; name: string } {
   return { owner: groupId ?? characters[Number(characterId)]?.avatar ?? '', name: chatId ?? '' };
 }
 
@@ -145,8 +144,9 @@ on('CHAT_CHANGED', () => (announced = selectedChat()), 'makeFirst');
  * empties the array, swaps the name and resets the metadata at different moments, with no event before.
  */
 export function chatIdentity(): ChatIdentity | null {
-  const { chat, chatMetadata } = context();
-  const { owner, name } = selectedChat();
+  const now = context();
+  const { chat, chatMetadata } = now;
+  const { owner, name } = selectedChat(now);
   const isSettled = name && owner === announced.owner && name === announced.name && chat.length > 0;
   if (!isSettled || !chatMetadata.integrity) return null;
   return { owner, name, integrity: String(chatMetadata.integrity), parent: String(chatMetadata.main_chat ?? '') };

@@ -15,7 +15,7 @@ import { sayAll, toast } from './words';
 /** What belongs to one instance of the core. */
 export interface Instance {
   resolve(ticket: number, outcome: Outcome): void;
-  changed(): void;
+  changed(hasNewOutline: boolean): void;
   crashed(message: string): void;
   planBook(snapshot: BookSnapshot): BookPlan | null;
   /** Never settles once the instance has crashed, so that nothing runs in it again. */

@@ -19,7 +19,7 @@ function isShowing(name: string): boolean {
 }
 
 /** The row of this book that the user has the cursor in, directly or through the full-screen text box. */
-function rowInUse(name: string): Element | null {
+export function rowInUse(name: string): Element | null {
   const focused = document.activeElement;
   if (!(focused instanceof HTMLElement) || !isShowing(name)) return null;
   const field = focused.dataset.for ? document.getElementById(focused.dataset.for) : focused;
@@ -31,7 +31,6 @@ function rowInUse(name: string): Element | null {
  * has the editor commit its fields, which puts that copy in the host's cache. Returns whether it did.
  */
 export async function shareEditorsCopy(name: string): Promise<boolean> {
-  if (!rowInUse(name)) return false;
   // The commit restarts the shared timer, which would drop a save that is waiting for another book.
   await sleep(SAVE_DELAY_MS);
   const title = rowInUse(name)?.querySelector('textarea[name="comment"]');
@@ -45,7 +44,8 @@ export async function shareEditorsCopy(name: string): Promise<boolean> {
 /** Brings the editor up to date with a plan that was just applied to the cached book. */
 export function showInEditor(plan: BookPlan, hasEditorsCopy: boolean, reload: () => void): void {
   if (!hasEditorsCopy) {
-    reload();
+    // With no book on show, the host's reload would take that for the first book and draw it.
+    if (isShowing(plan.name)) reload();
     return;
   }
   for (const uid of plan.deletions) row(uid)?.remove();

@@ -1,7 +1,8 @@
 // Reads the chat's lorebook for the core, and applies and saves the plan that it answers with.
 import type { BookChat, BookPlan, BookSnapshot } from '../generated/types.ts';
 import { chatIdentity, context, type Fields } from './context.ts';
-import { shareEditorsCopy, showInEditor } from './lore-editor.ts';
+import { rowInUse, shareEditorsCopy, showInEditor } from './lore-editor.ts';
+import { sleep } from './sleep.ts';
 import { asText, type Book, cachedBook, entriesOf, keysOf, type WorldInfo, worldInfo } from './world-info.ts';
 
 export { entryContent } from './active-lore.ts';
@@ -18,6 +19,7 @@ interface Emitter {
   emit(...event: unknown[]): Promise<void>;
 }
 
+const LARGE_BODY_CHARACTERS = 500_000;
 const REQUEST_TIMEOUT_MS = 30_000;
 
 /** Books that are patched in the host's cache but not on disk. A plan cannot tell, because it sees the cache. */
@@ -46,7 +48,7 @@ async function sync(chat: BookChat | null, planner: Planner): Promise<SyncResult
 
   let plan = makePlan();
   let hasEditorsCopy = false;
-  if (plan?.name === name) {
+  if (plan?.name === name && rowInUse(plan.name)) {
     hasEditorsCopy = await shareEditorsCopy(plan.name);
     if (isStale()) return sync(chat, planner);
     plan = makePlan();
@@ -170,10 +172,14 @@ async function save(name: string, data: Book): Promise<void> {
 }
 
 async function post(path: string, body: object): Promise<Response> {
+  // With thousands of entries, planning, serialising and sending each take as long as the page may be held.
+  await sleep(0);
+  const text = JSON.stringify(body);
+  if (text.length > LARGE_BODY_CHARACTERS) await sleep(0);
   const response = await fetch(path, {
     method: 'POST',
     headers: context().getRequestHeaders(),
-    body: JSON.stringify(body),
+    body: text,
     signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
   });
   if (!response.ok) throw new Error(`${path} answered ${response.status} ${response.statusText}.`);

@@ -4,20 +4,22 @@ import { DATA_KEY } from './chat';
 import { context, type Fields } from './context';
 
 const JOURNAL = 'scenekeeper-journal/';
+/** The host keeps this one object, and a context is too costly to build at every event. */
+const { extensionSettings } = context();
 const seen = { text: '', revision: 0 };
 
 export const storage = {
   /** Scripts may change the settings object directly, so it is compared and not trusted. */
   settingsRevision(): number {
-    const text = JSON.stringify(context().extensionSettings[DATA_KEY] ?? {});
+    const text = JSON.stringify(extensionSettings[DATA_KEY] ?? {});
     if (text !== seen.text) Object.assign(seen, { text, revision: seen.revision + 1 });
     return seen.revision;
   },
 
-  storedSettings: (extension: string): unknown => context().extensionSettings[extension],
+  storedSettings: (extension: string): unknown => extensionSettings[extension],
 
   storeSettings(settings: Fields): void {
-    context().extensionSettings[DATA_KEY] = settings;
+    extensionSettings[DATA_KEY] = settings;
     context().saveSettingsDebounced();
   },
 

@@ -10,7 +10,7 @@ const REST_MS = 150;
 export const readStatus = (): Status | undefined => view((views) => views.status());
 
 /** Calls the listener soon after the core changes, and a few times a second at most. Returns how to stop. */
-export function watchCore(listener: () => void): () => void {
+export function watchCore(listener: () => void, listen = subscribe): () => void {
   let timer: ReturnType<typeof setTimeout> | undefined;
   let notBefore = 0;
   const fire = (): void => {
@@ -18,7 +18,7 @@ export function watchCore(listener: () => void): () => void {
     notBefore = performance.now() + REST_MS;
     listener();
   };
-  const unsubscribe = subscribe(() => {
+  const unsubscribe = listen(() => {
     timer ??= setTimeout(fire, notBefore - performance.now());
   });
   return () => {

@@ -98,6 +98,11 @@ impl Engine {
 
     pub fn handle(&mut self, event: Event, now: Millis) -> Vec<Effect> {
         while !self.load_some(now) {}
+        self.handle_loaded(event)
+    }
+
+    /// For a caller to whom [`Self::load_some`] has just said that all is read.
+    pub fn handle_loaded(&mut self, event: Event) -> Vec<Effect> {
         self.sync(match &event {
             Event::Host(HostEvent::MessageChanged { index: Some(index) }) => *index..index.saturating_add(1),
             Event::Command(_, Command::BuildPrompt | Command::CheckMessage(_) | Command::Wait) => 0..0,

@@ -1,9 +1,10 @@
 //! Writing our changes into the open chat, and choosing when to save it.
 
+use super::job::Job;
 use super::meta::{FORMAT_VERSION, Meta};
 use super::{ChatIdentity, Effect, Engine, SaveResult, Tone};
 use crate::chat::{Millis, Patch, prefix_within};
-use crate::queue::{BACKOFF_SECONDS, Failure, State};
+use crate::queue::{BACKOFF_SECONDS, Entry, Failure, State};
 use crate::stored;
 use crate::story::Writes;
 use serde_json::Value;
@@ -139,8 +140,11 @@ impl Engine {
 
     /// During a generation a message is half written, and the host saves when it ends.
     pub(super) fn save_if_due(&mut self, is_at_rest: bool) {
+        // A local scan is over in moments and costs nothing to repeat, so one save at its end will do.
+        let is_local = |entry: &Entry<Job>| entry.job.operation().is_none();
+        let may_wait = !is_at_rest && self.session.queue.entries().first().is_some_and(is_local);
         let storage = &mut self.session.storage;
-        let is_due = storage.urgency == Urgency::Now || is_at_rest && storage.is_unsaved();
+        let is_due = storage.urgency == Urgency::Now && !may_wait || is_at_rest && storage.is_unsaved();
         if let Some(chat) = &self.session.chat
             && is_due
             && self.save_under_way.is_none()

@@ -77,7 +77,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn resolve(this: &Host, ticket: u32, outcome: JsValue);
     #[wasm_bindgen(method)]
-    pub fn changed(this: &Host);
+    pub fn changed(this: &Host, has_new_outline: bool);
     #[wasm_bindgen(method)]
     pub fn crashed(this: &Host, message: &str);
 

@@ -3,6 +3,7 @@
 use super::host::Host;
 use super::{from_js, to_js};
 use crate::chat::Millis;
+use crate::engine::view::Outline;
 use crate::engine::{BookResult, Effect, Engine, Event, SaveResult};
 use crate::provider::{Fault, Response};
 use js_sys::{Date, Promise};
@@ -19,6 +20,8 @@ pub struct Mailbox {
     pub host: Host,
     events: RefCell<VecDeque<Event>>,
     is_busy: Cell<bool>,
+    /// As the host last heard of it.
+    outline: Cell<Option<Outline>>,
     /// The earliest timer that is set. A later wish needs none of its own, as each tick asks again.
     next_wake: Cell<Option<Millis>>,
 }
@@ -31,6 +34,7 @@ impl Mailbox {
             host,
             events: RefCell::default(),
             is_busy: Cell::new(false),
+            outline: Cell::new(None),
             next_wake: Cell::new(None),
         })
     }
@@ -49,11 +53,12 @@ impl Mailbox {
                 return self.after(self.host.sleep(0.0), Box::new(|mailbox, _| mailbox.drain()));
             }
             let Some(event) = self.events.borrow_mut().pop_front() else { break };
-            let effects = self.engine.borrow_mut().handle(event, Date::now());
+            let effects = self.engine.borrow_mut().handle_loaded(event);
             effects.into_iter().for_each(|effect| self.run(effect));
         }
         self.is_busy.set(false);
-        self.host.changed();
+        let outline = Some(self.engine.borrow().outline());
+        self.host.changed(self.outline.replace(outline) != outline);
     }
 
     fn after(self: &Rc<Self>, promise: Promise, sequel: Sequel) {

@@ -4,7 +4,7 @@
 // or moves is put right within a frame or two. They belong to message objects, because numbers shift.
 
 import { render } from 'preact';
-import { subscribe, view } from '../../core';
+import { subscribeToOutline, view } from '../../core';
 import { type ChatMessage, chatIdentity } from '../../host/context';
 import { createRoot } from '../dom';
 import { readStatus } from '../link';
@@ -20,6 +20,7 @@ let newcomers: Element[] = [];
 let needsFullPass = true;
 let pass: Generator<void> | undefined;
 let isScheduled = false;
+let hasNews = false;
 let holds = 0;
 let chatKey = '';
 let seenVersion = '';
@@ -70,14 +71,18 @@ function nextPass(): Generator<void> | undefined {
   return isFull || elements.length > 0 ? visit(elements, isFull) : undefined;
 }
 
-function work(): void {
-  isScheduled = false;
-  if (holds > 0) return;
+function readNews(): void {
   // The host draws a chat before it announces it, and until then the core's scenes are those of the chat before.
   const status = chatIdentity() ? readStatus() : undefined;
   const version = `${status?.chat_key} ${status?.chat} ${status?.scenes_version}`;
   needsFullPass ||= version !== seenVersion;
-  [seenVersion, chatKey] = [version, status?.chat_key ?? ''];
+  [seenVersion, chatKey, hasNews] = [version, status?.chat_key ?? '', !status];
+}
+
+function work(): void {
+  isScheduled = false;
+  if (holds > 0) return;
+  if (needsFullPass || hasNews) readNews();
 
   const deadline = performance.now() + SLICE_MS;
   pass ??= nextPass();
@@ -117,6 +122,9 @@ function noticeChanges(records: MutationRecord[]): void {
 
 export function mountDividers(): void {
   new MutationObserver(noticeChanges).observe(chatElement, { childList: true });
-  subscribe(schedule);
+  subscribeToOutline(() => {
+    hasNews = true;
+    schedule();
+  });
   schedule();
 }

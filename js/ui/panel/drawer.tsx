@@ -1,6 +1,7 @@
 // The button in the top bar, its badge, and the drawer that holds the Scenes panel while it is open.
 
 import { render } from 'preact';
+import { subscribeToOutline } from '../../core';
 import type { Status } from '../../generated/types';
 import { script } from '../../host/context';
 import { t } from '../../host/words';
@@ -61,7 +62,7 @@ export function mountDrawer(): void {
     icon.dataset.badge = kind;
     icon.setAttribute('aria-description', meaning);
   }
-  watchCore(showBadge);
+  watchCore(showBadge, subscribeToOutline);
   showBadge();
 
   const extensions = document.getElementById('extensions-settings-button');

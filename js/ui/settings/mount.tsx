@@ -1,7 +1,7 @@
 // The settings drawer among the host's extensions. It is always in the page, for scripts that set its controls.
 
 import { render } from 'preact';
-import { view } from '../../core';
+import { subscribeToOutline, view } from '../../core';
 import { on } from '../../host/context';
 import { createRoot } from '../dom';
 import { watchCore } from '../link';
@@ -52,7 +52,7 @@ export function mountSettings(): void {
   const redraw = (): void => draw(true);
 
   redraw();
-  watchCore(() => draw(false));
+  watchCore(() => draw(false), subscribeToOutline);
   for (const event of LIST_EVENTS) on(event, redraw);
   drawer.querySelector('.inline-drawer-toggle')?.addEventListener('click', redraw);
   document.getElementById('extensions_settings2')?.append(drawer);

@@ -8,4 +8,4 @@ mod status;
 
 pub use cost::Estimate;
 pub use scenes::{RecapState, SceneView};
-pub use status::{ChatState, Status, Tally};
+pub use status::{ChatState, Outline, Status, Tally};

@@ -85,7 +85,46 @@ fn job_state(state: &State) -> JobState {
     }
 }
 
+/// While this stays the same, so do the dividers, the badge and the settings. Most events leave it alone.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Outline {
+    session: u32,
+    chat: ChatState,
+    scenes_version: u32,
+    queue: Tally,
+    settings_revision: Option<u32>,
+}
+
 impl Engine {
+    pub fn outline(&self) -> Outline {
+        Outline {
+            session: self.session.number,
+            chat: self.chat_state(),
+            scenes_version: self.session.story.version(),
+            queue: self.tally(),
+            settings_revision: self.settings_revision,
+        }
+    }
+
+    fn chat_state(&self) -> ChatState {
+        let session = &self.session;
+        match () {
+            () if session.chat.is_none() => ChatState::None,
+            () if !session.is_loaded => ChatState::Loading,
+            () if session.is_newer_format => ChatState::NewerFormat,
+            () if session.meta.off => ChatState::Off,
+            () if session.live.needs_consent => ChatState::NeedsConsent,
+            () => ChatState::On,
+        }
+    }
+
+    fn tally(&self) -> Tally {
+        let entries = self.session.queue.entries();
+        let count = |state| entries.iter().filter(|entry| job_state(&entry.state) == state).count();
+        let (running, failed) = (count(JobState::Running), count(JobState::Failed));
+        Tally { pending: entries.len() - running - failed, running, failed, paused: self.is_paused() }
+    }
+
     pub fn status(&self) -> Status {
         let session = &self.session;
         let in_state = |state| session.queue.entries().iter().filter(move |entry| job_state(&entry.state) == state);
@@ -109,25 +148,12 @@ impl Engine {
                 has_fallback,
             }
         });
-        let (running, failed) = (in_state(JobState::Running).count(), in_state(JobState::Failed).count());
         Status {
-            chat: match () {
-                () if session.chat.is_none() => ChatState::None,
-                () if !session.is_loaded => ChatState::Loading,
-                () if session.is_newer_format => ChatState::NewerFormat,
-                () if session.meta.off => ChatState::Off,
-                () if session.live.needs_consent => ChatState::NeedsConsent,
-                () => ChatState::On,
-            },
+            chat: self.chat_state(),
             chat_key: session.chat.as_ref().map(|chat| chat.journal_key()).unwrap_or_default(),
             scenes_version: Fingerprint(session.story.version()).then(Fingerprint(failed as u32)).0,
             messages: session.story.rows().len(),
-            queue: Tally {
-                pending: session.queue.entries().len() - running - failed,
-                running,
-                failed,
-                paused: self.is_paused(),
-            },
+            queue: self.tally(),
             jobs: jobs.collect(),
             progress: self.progress(),
             is_offline: self.is_offline(Operation::DetectSceneBreak),

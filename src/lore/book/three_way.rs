@@ -1,6 +1,7 @@
 //! Updating a list of lines or keys that the user may have edited since we wrote it.
 
 use crate::chat::Fingerprint;
+use crate::lore::ledger::Index;
 
 pub fn print(item: &str) -> Fingerprint {
     Fingerprint::of(item.trim())
@@ -16,15 +17,21 @@ pub struct Merged {
 /// and where they are. Those of ours that they took out join `removed`, and nothing in `removed` is written.
 pub fn merge(base: &[Fingerprint], current: &[&str], wanted: &[String], removed: &mut Vec<Fingerprint>) -> Merged {
     let present: Vec<Fingerprint> = current.iter().map(|item| print(item)).collect();
-    removed.extend(base.iter().filter(|item| !present.contains(item)));
-    let (mut items, mut ours) = (Vec::new(), Vec::new());
+    // The usual case needs no searching, which would be slow for a main character's entry after a long backlog.
+    let is_untouched = present == base;
+    removed.extend(base.iter().filter(|item| !is_untouched && !present.contains(item)));
+    let (mut items, mut ours, mut seen) = (Vec::new(), Vec::new(), Index::default());
     for item in wanted {
         let print = print(item);
-        let is_users = present.contains(&print) && !base.contains(&print);
-        if !is_users && !removed.contains(&print) && !ours.contains(&print) {
+        let is_users = !is_untouched && present.contains(&print) && !base.contains(&print);
+        if !is_users && !removed.contains(&print) && seen.get(print).is_empty() {
+            seen.add(print, 0);
             ours.push(print);
             items.push(item.clone());
         }
+    }
+    if is_untouched {
+        return Merged { items, ours };
     }
     // Each item of the user's goes back behind the last item before it that is still there, or that keeps its place.
     let (mut at, mut follows_a_lost_item) = (0, false);
