@@ -18,6 +18,7 @@ async function useEverything(tavern: Tavern, length: number, measure: Step): Pro
   const lines = madeUp(SCENE_LENGTH).messages.map(({ mes }) => mes);
 
   await step('Opening the chat', () => tavern.switchTo(file));
+  await step('Reloading it', () => tavern.evaluate((ctx) => ctx.reloadCurrentChat()));
   await tavern.send('Shall we go on?');
   await step('A scan of what is new, and its save', () => tavern.slash('/scene-scan'));
   await step(CHATTING, async () => {

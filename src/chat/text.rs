@@ -53,6 +53,9 @@ pub fn prefix_within(text: &str, tokens: usize) -> &str {
 /// `{{`, `}}`, `<USER>` and the like.
 pub fn inert(text: &str) -> String {
     const ANGLE_MACROS: [&str; 5] = ["USER>", "BOT>", "CHAR>", "GROUP>", "CHARIFNOTGROUP>"];
+    if !text.bytes().any(|byte| matches!(byte, b'{' | b'}' | b'<')) {
+        return text.into();
+    }
     let mut safe = String::with_capacity(text.len());
     for (at, letter) in text.char_indices() {
         safe.push(letter);

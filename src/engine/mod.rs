@@ -93,6 +93,7 @@ impl Engine {
         self.now = now;
         self.follow_settings();
         self.follow_identity();
+        self.follow_reload();
         self.load_session()
     }
 

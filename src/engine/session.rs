@@ -147,6 +147,20 @@ impl Engine {
 
     /// Catches up with the chat, and tells whether anything had changed.
     pub(super) fn sync(&mut self, focus: Range<usize>) -> bool {
+        let has_changed = self.follow_chat(focus);
+        while !self.load_session() {}
+        has_changed
+    }
+
+    /// Notices a reload before [`Self::sync`] does, so that the chat can be read again in slices.
+    pub(super) fn follow_reload(&mut self) {
+        let first = self.session.story.rows().first().map(|row| row.stamp.id);
+        if first.is_some() && self.world.stamps(0..1).first().map(|stamp| stamp.id) != first {
+            self.follow_chat(0..1);
+        }
+    }
+
+    fn follow_chat(&mut self, focus: Range<usize>) -> bool {
         if !self.session.is_writable() {
             return false;
         }
@@ -154,7 +168,6 @@ impl Engine {
         let changes = self.session.story.sync(&*self.world, focus);
         if changes.is_reloaded {
             self.begin_session(self.session.chat.clone());
-            while !self.load_session() {}
             return true;
         }
         changes.homeless.iter().for_each(|mark| self.session.set_aside(mark));
