@@ -151,7 +151,7 @@ impl Engine {
         Status {
             chat: self.chat_state(),
             chat_key: session.chat.as_ref().map(|chat| chat.journal_key()).unwrap_or_default(),
-            scenes_version: Fingerprint(session.story.version()).then(Fingerprint(failed as u32)).0,
+            scenes_version: Fingerprint(session.story.version()).then(Fingerprint(self.tally().failed as u32)).0,
             messages: session.story.rows().len(),
             queue: self.tally(),
             jobs: jobs.collect(),
