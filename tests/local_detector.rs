@@ -7,7 +7,7 @@ mod works;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use scenekeeper::scene::excerpt::excerpt;
-use scenekeeper::scene::local::{REACH, REASONS, Turn, ends_with_cue, is_cue, pick, score};
+use scenekeeper::scene::local::{REACH, REASONS, Turn, is_cue, pick, score};
 use works::Work;
 
 /// One scene in which each curt line gets a reply that reads like the opening of a chapter.
@@ -31,6 +31,10 @@ fn starts_with_edit(edit: impl Fn(usize, &Turn) -> String) -> Vec<usize> {
     let turns = work.turns();
     let texts: Vec<String> = turns.iter().enumerate().map(|(place, turn)| edit(place, turn)).collect();
     starts(&turns.iter().zip(&texts).map(|(turn, text)| Turn { text, ..*turn }).collect::<Vec<_>>())
+}
+
+fn follows_as_cue(previous: Option<&str>, text: &str) -> bool {
+    is_cue(&[previous.unwrap_or_default(), text].map(|text| Turn { speaker: "", is_user: false, text }))
 }
 
 #[test]
@@ -58,7 +62,7 @@ fn a_narrator_who_answers_curt_lines_is_seldom_taken_for_a_new_scene() {
     let work = Work::all_in("tests/chats").into_iter().find(|work| work.name == HARDEST).unwrap();
     let turns = work.turns();
     assert!(starts(&turns).len() <= 1);
-    assert!((1..turns.len()).filter(|&at| ends_with_cue(&turns[..=at])).count() <= 1);
+    assert!((1..turns.len()).filter(|&at| is_cue(&turns[..=at])).count() <= 1);
 }
 
 #[test]
@@ -66,7 +70,7 @@ fn a_cue_fires_only_at_a_change_of_scene() {
     let (mut caught, mut labelled) = (0, 0);
     for work in roleplays() {
         let turns = work.turns();
-        let cues: Vec<_> = (2..turns.len()).filter(|&at| ends_with_cue(&turns[..=at])).collect();
+        let cues: Vec<_> = (2..turns.len()).filter(|&at| is_cue(&turns[..=at])).collect();
         assert_eq!(work.hits(&cues), cues.len(), "{}: {cues:?}", work.name);
         caught += cues.len();
         labelled += work.starts.len();
@@ -76,11 +80,11 @@ fn a_cue_fires_only_at_a_change_of_scene() {
 
 #[test]
 fn two_messages_are_enough_for_a_plain_cue() {
-    assert!(is_cue(None, "The next morning, they woke in the harbour."));
-    assert!(is_cue(Some("She shuts the door.\n\n* * *"), "Gulls wheel overhead."));
-    assert!(is_cue(Some("[Time 9:00 | Place: Mill] Hm."), "[Time 9:05 | Place: Quay] Hm."));
-    assert!(!is_cue(Some("[Time 9:00 | Place: Mill] Hm."), "[Time 9:05 | Place: Mill] Hm."));
-    assert!(!is_cue(Some("*waves*"), "***nods*** \"See you the next day.\""));
+    assert!(follows_as_cue(None, "The next morning, they woke in the harbour."));
+    assert!(follows_as_cue(Some("She shuts the door.\n\n* * *"), "Gulls wheel overhead."));
+    assert!(follows_as_cue(Some("[Time 9:00 | Place: Mill] Hm."), "[Time 9:05 | Place: Quay] Hm."));
+    assert!(!follows_as_cue(Some("[Time 9:00 | Place: Mill] Hm."), "[Time 9:05 | Place: Mill] Hm."));
+    assert!(!follows_as_cue(Some("*waves*"), "***nods*** \"See you the next day.\""));
 }
 
 #[test]

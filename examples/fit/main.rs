@@ -20,7 +20,7 @@ fn main() {
     let fit_without =
         |name: &str| regression::fit(&measured.iter().filter(|(work, _)| work.name != name).collect::<Vec<_>>());
 
-    println!("{:24} starts  found   hits     F1  F1 with 0, 2 ahead   is_cue, hits  ends_with_cue", "");
+    println!("{:24} starts  found   hits     F1  F1 with 0, 2 ahead      cues, hits", "");
     let (mut hits, mut found, mut starts, mut sum) = (0, 0, 0, 0.0);
     for (work, values) in &measured {
         let weights = if is_fitting { fit_without(&work.name) } else { SIGNALS.map(|signal| signal.weight) };
@@ -28,23 +28,16 @@ fn main() {
         let picked = picks(values, &weights);
         let f1_of = |picked: &[usize]| f1(work.hits(picked), picked.len(), work.starts.len());
         let [blind, ahead] = [0, 2].map(|ahead| f1_of(&picks(&in_play(&turns, ahead), &weights)));
-        let cues = |earlier: usize| {
-            let is_cue = |&at: &usize| match earlier {
-                1 => local::is_cue(Some(turns[at - 1].text), turns[at].text),
-                _ => local::ends_with_cue(&turns[..=at]),
-            };
-            let fired: Vec<_> = (1..turns.len()).filter(is_cue).collect();
-            format!("{:9.1}% {:4}", 100.0 * fired.len() as f32 / turns.len() as f32, work.hits(&fired))
-        };
+        let fired: Vec<_> = (1..turns.len()).filter(|&at| local::is_cue(&turns[..=at])).collect();
         println!(
-            "{:24} {:6} {:6} {:6} {:6.2} {blind:13.2} {ahead:5.2} {} {}",
+            "{:24} {:6} {:6} {:6} {:6.2} {blind:13.2} {ahead:5.2} {:9.1}% {:4}",
             work.name,
             work.starts.len(),
             picked.len(),
             work.hits(&picked),
             f1_of(&picked),
-            cues(1),
-            cues(REACH),
+            100.0 * fired.len() as f32 / turns.len() as f32,
+            work.hits(&fired),
         );
         hits += work.hits(&picked);
         found += picked.len();

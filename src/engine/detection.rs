@@ -165,13 +165,19 @@ impl Engine {
         let rows = self.session.story.rows();
         let is_eligible = |index: &usize| rows[*index].is_eligible(&self.settings);
         let reach = local::REACH + self.settings.auto_scene_break_minimum_scene_length.min(local::REACH);
-        let mut indices: Vec<usize> = (0..*range.start()).rev().take(MARGIN).filter(is_eligible).take(reach).collect();
-        indices.reverse();
+        let mut indices = self.eligible_before(*range.start(), reach);
         indices.extend(range.clone().filter(is_eligible));
         indices.extend((range.end() + 1..rows.len()).take(MARGIN).filter(is_eligible).take(reach));
         let messages = window::read(&*self.world, &indices);
         let scores = local::score(&messages.iter().map(|(_, message)| turn(message)).collect::<Vec<_>>());
         (indices, scores)
+    }
+
+    pub(super) fn eligible_before(&self, index: usize, most: usize) -> Vec<usize> {
+        let is_eligible = |index: &usize| self.session.story.rows()[*index].is_eligible(&self.settings);
+        let mut indices: Vec<usize> = (0..index).rev().take(MARGIN).filter(is_eligible).take(most).collect();
+        indices.reverse();
+        indices
     }
 
     fn rule_verdict(&self, index: usize) -> Option<Verdict> {

@@ -1,8 +1,9 @@
 //! Detection while the user chats: free checks on every message, and a call only when one is worth its cost.
 
+use super::detection::turn;
 use super::job::moved_range;
 use super::{Engine, Tone};
-use crate::scene::local;
+use crate::scene::{local, window};
 use crate::settings::{Detector, Operation};
 use crate::story::{Mark, Source};
 
@@ -20,14 +21,18 @@ pub struct Live {
     pub due: Option<(usize, usize)>,
     /// The first message that the rules have not seen as it is now.
     unruled: Option<usize>,
+    /// The same for the search for cues.
+    unseen: usize,
 }
 
 impl Live {
     pub fn touch(&mut self, indices: &[usize]) {
         self.unruled = indices.iter().copied().chain(self.unruled).min();
+        self.unseen = indices.iter().copied().fold(self.unseen, usize::min);
     }
 
     pub fn follow(&mut self, moves: &[usize]) {
+        self.unseen = 0;
         self.due = self.due.map(|(start, end)| moved_range(moves, start, end));
         self.unruled = self.unruled.map(|index| moved_range(moves, index, index).0);
     }
@@ -93,20 +98,27 @@ impl Engine {
             && !is_busy
             && !self.session.live.needs_consent
             && (is_local || !self.is_offline(Operation::DetectSceneBreak))
-            && (waiting.len() >= interval || waiting.iter().any(|&index| self.is_cue(index)))
+            && (waiting.len() >= interval || self.finds_cue(&waiting))
         {
             self.session.live.due = Some((first, last));
             self.session.needs_windows = true;
         }
     }
 
+    fn finds_cue(&mut self, waiting: &[usize]) -> bool {
+        let unseen = std::mem::replace(&mut self.session.live.unseen, waiting.last().map_or(0, |last| last + 1));
+        waiting.iter().any(|&index| index >= unseen && self.is_cue(index))
+    }
+
     fn is_cue(&self, index: usize) -> bool {
         let spacing = self.spacing(Some(index..=index));
-        let previous = || index.checked_sub(1).map(|before| self.world.message(before).text);
-        spacing.is_in_doubt(index)
-            || !spacing.is_settled_start(index)
-                && spacing.allows(index)
-                && local::is_cue(previous().as_deref(), &self.world.message(index).text)
+        let reads_as_cue = || {
+            let mut indices = self.eligible_before(index, local::REACH);
+            indices.push(index);
+            let messages = window::read(&*self.world, &indices);
+            local::is_cue(&messages.iter().map(|(_, message)| turn(message)).collect::<Vec<_>>())
+        };
+        spacing.is_in_doubt(index) || !spacing.is_settled_start(index) && spacing.allows(index) && reads_as_cue()
     }
 
     fn set_needs_consent(&mut self, is_needed: bool) {

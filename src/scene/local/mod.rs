@@ -72,14 +72,10 @@ pub fn pick(scores: &[Score], minimum: usize) -> Vec<usize> {
     starts
 }
 
-/// Whether a new message looks enough like a change of scene to ask the model now.
-pub fn is_cue(previous: Option<&str>, text: &str) -> bool {
-    ends_with_cue(&[previous.unwrap_or_default(), text].map(|text| Turn { speaker: "", is_user: false, text }))
-}
-
-/// [`is_cue`] for the last of `turns`, of which up to [`REACH`] earlier ones are read. With them, a status line is
-/// compared across the user's turn, and a separator that a card prints in every reply is seen to be a habit.
-pub fn ends_with_cue(turns: &[Turn]) -> bool {
+/// Whether the last of `turns` looks enough like a change of scene to ask the model now. Up to [`REACH`] earlier ones
+/// are read, so that a status line is compared across the user's turn, and a separator that a card prints in every
+/// reply is seen to be a habit.
+pub fn is_cue(turns: &[Turn]) -> bool {
     let near = &turns[turns.len().saturating_sub(REACH + 1)..];
     score(near).last().is_some_and(|score| score.confidence >= CUE_CONFIDENCE)
 }
