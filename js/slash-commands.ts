@@ -3,7 +3,7 @@
 import { run, view } from './core';
 import type { Command } from './generated/types';
 import { context } from './host/context';
-import { checked, sayAll, t } from './host/words';
+import { checked, sayAll, t, toast } from './host/words';
 
 const QUEUE_ACTIONS: Record<string, Command | undefined> = {
   status: undefined,
@@ -14,7 +14,6 @@ const QUEUE_ACTIONS: Record<string, Command | undefined> = {
   clear: 'stop',
 };
 
-/** The host shows a thrown error and stops the script, which is right for a command that could not do its job. */
 async function perform(command: Command): Promise<string> {
   const outcome = checked(await run(command));
   if (outcome.kind === 'said') return sayAll(outcome.value);
@@ -43,6 +42,12 @@ async function queue(argument: string): Promise<string> {
   return JSON.stringify(view((views) => views.status().queue));
 }
 
+/** As the host's own commands do, so that a script which runs on every message is not stopped by one bad reply. */
+function refuse(error: Error): string {
+  toast('warning', error.message);
+  return '';
+}
+
 export function registerSlashCommands(): void {
   const { SlashCommandParser, SlashCommand, SlashCommandArgument } = context();
   const add = (
@@ -55,7 +60,7 @@ export function registerSlashCommands(): void {
       SlashCommand.fromProps({
         name,
         helpString,
-        callback: (_: unknown, value: unknown) => handle(String(value ?? '')),
+        callback: (_: unknown, value: unknown) => handle(String(value ?? '')).catch(refuse),
         unnamedArgumentList: argument ? [SlashCommandArgument.fromProps({ isRequired: false, ...argument })] : [],
       }),
     );

@@ -98,8 +98,10 @@ impl Engine {
             Command::Accept(end) => self.accept(end),
             Command::Dismiss(end) => self.dismiss(end)?,
             Command::UndoScan => {
-                let scan = self.last_scan().ok_or_else(|| phrase!("There is no scan to undo."))?;
-                return said(self.undo_detection(Some(scan)));
+                return said(match self.last_scan() {
+                    Some(scan) => self.undo_detection(Some(scan)),
+                    None => Outcome::Said(vec![phrase!("There is no scan to undo.")]),
+                });
             }
             Command::RemoveDetected => return said(self.undo_detection(None)),
 

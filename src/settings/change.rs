@@ -7,6 +7,7 @@ use crate::stored;
 use serde_json::Value;
 
 const MAX_FILE_BYTES: usize = 1_000_000;
+const MOST_RULES: usize = 100;
 const CARRIED_OVER: &str = "auto_recap_carried_over";
 
 /// `given` as the type of `default`, or why it cannot be used.
@@ -38,6 +39,9 @@ pub(super) fn checked(key: &str, given: &Value, default: &Value) -> Result<Value
         }
         (Value::String(_), Some(_)) => vec![given.clone(), word.into()],
         (Value::String(_), None) => Vec::new(),
+        _ if given.as_array().is_some_and(|rules| rules.len() > MOST_RULES) => {
+            return Err(phrase!("There may be at most ${0} rules.", MOST_RULES));
+        }
         _ => vec![given.clone()],
     };
     readings
@@ -134,6 +138,10 @@ mod tests {
     fn a_refused_change_leaves_the_old_value() {
         let stored = json!({"running_recap_tokens": 500});
         assert_eq!(after(stored.clone(), json!({"running_recap_tokens": "1,000"})), stored);
+        assert_eq!(
+            after(stored.clone(), json!({"auto_scene_break_rules": vec![json!({"pattern": "a"}); 101]})),
+            stored
+        );
     }
 
     #[test]

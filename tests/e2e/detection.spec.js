@@ -1,5 +1,5 @@
 import { expect, story, test } from './support/index.js';
-import { breaksIn, checkedIn, NO_RECAPS, scanned, sceneEnds, settle, upTo } from './support/scenes.js';
+import { breaksIn, checkedIn, NO_RECAPS, refusal, scanned, sceneEnds, settle, upTo } from './support/scenes.js';
 
 const EVERY_TURN = { ...NO_RECAPS, auto_scene_break_check_interval: 1 };
 
@@ -160,7 +160,7 @@ test('with no model connected the local detector scans, and /scene-undo takes it
 
 test('a bad argument gets a clear error', async ({ tavern }) => {
   await tavern.openChat(story({ scenes: [5] }));
-  await expect(tavern.slash('/scene-break soon')).rejects.toThrow('“soon” is not a message number');
-  await expect(tavern.slash('/scene-break 99')).rejects.toThrow('There is no message 99');
-  await expect(tavern.slash('/scene-queue dance')).rejects.toThrow('Choose one of');
+  expect(await refusal(tavern, '/scene-break soon')).toContain('“soon” is not a message number');
+  expect(await refusal(tavern, '/scene-break 99')).toContain('There is no message 99');
+  expect(await refusal(tavern, '/scene-queue dance')).toContain('Choose one of');
 });

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, story, test } from './support/index.js';
-import { begin, breaksIn, checkedIn, NO_RECAPS, scanned, sceneEnds, settle } from './support/scenes.js';
+import { begin, breaksIn, checkedIn, NO_RECAPS, refusal, scanned, sceneEnds, settle } from './support/scenes.js';
 
 const SAVE = '**/api/chats/save';
 const texts = ({ messages }) => messages.map(({ mes }) => mes);
@@ -131,7 +131,7 @@ test('data from a newer release is left untouched', async ({ tavern, model }) =>
   const tale = { ...story({ scenes: [8, 9] }), metadata: { scenekeeper: { version: 99, novelty: [1] } } };
   tale.messages[7].extra.scenekeeper = { scene_break: true, shape: 'unknown' };
   await tavern.openChat(tale);
-  await expect(tavern.slash('/scene-scan')).rejects.toThrow('newer Scenekeeper');
+  expect(await refusal(tavern, '/scene-scan')).toContain('newer Scenekeeper');
   await tavern.send('Still here.');
   const saved = await tavern.readChat();
   expect([saved.metadata.scenekeeper, saved.messages[7].extra.scenekeeper, model.calls('detect')]).toEqual([

@@ -206,7 +206,9 @@ impl Run {
             5 => model::text(r#"{"recap": "It was cut o"#),
             6 if is_detection => model::breaks([9999]),
             kind => {
-                self.judged.extend(is_detection.then(|| tokens(&request.prompt)).unwrap_or_default());
+                if is_detection {
+                    self.judged.extend(tokens(&request.prompt));
+                }
                 match kind {
                     7..10 if is_detection => model::one_break(&request),
                     10 if is_detection => model::breaks([model::first_candidate(&request)]),
@@ -273,13 +275,12 @@ impl Run {
         let after = |start: usize| {
             (start..lines.len()).position(stands).map(|last| (start..=start + last).filter(is_eligible).count())
         };
-        for index in 0..lines.len() {
+        for (index, line) in lines.iter().enumerate() {
             if let Some(recap) = data(index)["scene_break_recap"].as_str() {
                 assert!(tokens(recap).is_subset(&past.own), "a recap of another chat at {index}");
             }
-            let own = tokens(&lines[index].message.text);
-            let is_checked =
-                data(index)["checked_text"] == scenekeeper::chat::Fingerprint::of(&lines[index].message.text).0;
+            let own = tokens(&line.message.text);
+            let is_checked = data(index)["checked_text"] == scenekeeper::chat::Fingerprint::of(&line.message.text).0;
             if is_checked && !own.is_subset(&self.judged) {
                 let is_ruled_out =
                     before(index) < self.minimum || after(index).is_some_and(|length| length < self.minimum);

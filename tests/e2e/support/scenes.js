@@ -11,6 +11,13 @@ export const checkedIn = (messages) => marked(messages, 'auto_scene_break_checke
 export const breaksIn = (messages) => marked(messages, 'scene_break');
 export const upTo = (count) => Array.from({ length: count }, (_, index) => index);
 
+/** Runs a command that should return nothing and warn, and returns the warning. */
+export async function refusal(tavern, command) {
+  const result = await tavern.slash(command);
+  const { type, message } = (await tavern.toasts()).at(-1);
+  return result === '' && type === 'warning' ? message : '';
+}
+
 /** Starts a command and returns at once; the page may be gone before it ends. */
 export const begin = (tavern, command) =>
   tavern.evaluate((ctx, command) => void ctx.executeSlashCommandsWithOptions(command), command);
