@@ -3,7 +3,7 @@
 use super::errands::Errand;
 use super::job::Job;
 use super::meta::Meta;
-use super::recaps::{LONGEST_UNASKED, is_fresh};
+use super::recaps::LONGEST_UNASKED;
 use super::saving::{Storage, Urgency};
 use super::waiting::Wait;
 use super::{Command, Engine, Outcome, Ticket};
@@ -115,7 +115,7 @@ impl Engine {
             }
             Command::RedoStale => {
                 self.want_recaps(&|scene, mark| {
-                    !mark.recap.is_empty() && !is_fresh(scene, mark) && !mark.recap_edited
+                    !mark.recap.is_empty() && !scene.is_told_by(mark) && !mark.recap_edited
                 })?;
                 (self.session.meta.fold_wanted, self.session.meta.refold) =
                     (self.settings.running_recap, self.settings.running_recap);
@@ -255,7 +255,7 @@ impl Engine {
             self.connection(Operation::GenerateSceneRecap).problem().map_or(Ok(()), Err)?;
             self.set_break(last);
         }
-        self.want_recaps(&|scene, mark| scene.end == last && !is_fresh(scene, mark) && !mark.recap_edited)?;
+        self.want_recaps(&|scene, mark| scene.end == last && !scene.is_told_by(mark) && !mark.recap_edited)?;
         Ok(Wait::Sequel)
     }
 

@@ -3,31 +3,43 @@
 //! The engine is synchronous and has no clock. Its caller passes the time, runs each [`Effect`], and reports back with
 //! an [`Event`]. Work is derived from the chat; only the user's wishes are stored.
 
-mod active_lore;
-mod activity;
-mod book;
-mod breaks;
-mod calls;
+// The edges: what goes in and out.
 mod commands;
-mod detection;
-mod errands;
 mod event;
-mod folding;
-mod job;
-mod journal;
-mod live;
-mod memory;
-mod meta;
-mod recaps;
-mod replies;
-mod saving;
-mod scanning;
-mod scheduling;
-mod session;
 pub mod view;
 mod waiting;
-mod weak_model;
 mod world;
+
+// The open chat, and keeping it.
+mod journal;
+mod meta;
+mod saving;
+mod session;
+
+// Running any kind of job.
+mod activity;
+mod calls;
+mod job;
+mod replies;
+mod scheduling;
+
+// Scenes.
+mod breaks;
+mod detection;
+mod errands;
+mod live;
+mod marking;
+mod scanning;
+mod weak_model;
+
+// Memory.
+mod folding;
+mod memory;
+mod recaps;
+
+// Lore.
+mod active_lore;
+mod book;
 
 pub use event::*;
 pub use world::{ChatIdentity, World};

@@ -22,10 +22,6 @@ pub struct Asked {
     part: String,
 }
 
-pub fn is_fresh(scene: &Scene, mark: &Mark) -> bool {
-    mark.remembered().is_some() && scene.is_source_of(mark.recap_basis)
-}
-
 impl Engine {
     pub(super) fn closed_at(&self, end: usize) -> Option<(Scene, &Mark)> {
         self.session.story.scene_at(end).filter(|(scene, _)| scene.end == end)
@@ -39,7 +35,7 @@ impl Engine {
         let lacking = ends
             .iter()
             .filter_map(|&end| self.closed_at(end))
-            .filter(|(scene, mark)| !is_fresh(scene, mark) && !mark.recap_edited);
+            .filter(|(scene, mark)| !scene.is_told_by(mark) && !mark.recap_edited);
         let scenes: Vec<Scene> = lacking.map(|(scene, _)| scene).collect();
         for scene in scenes {
             let is_scanned =

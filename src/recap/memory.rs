@@ -76,8 +76,7 @@ impl<'a> Chain<'a> {
     }
 
     pub fn memory(&self, budget: usize) -> Memory {
-        let is_fresh =
-            |(scene, mark): &(Scene, &Mark)| mark.remembered().is_some() && scene.is_source_of(mark.recap_basis);
+        let is_fresh = |(scene, mark): &(Scene, &Mark)| scene.is_told_by(mark);
         // A recap that changed lately can be put right at once, by going back to before it.
         let since_sound = &self.scenes[self.sound.scenes..self.latest.scenes];
         let bytes = self.scenes[self.sound.scenes..].iter().map(|(_, mark)| mark.name.len() + mark.recap.len() + 4);

@@ -3,8 +3,8 @@
 use super::local::Turn;
 use crate::chat::prefix_within;
 use crate::phrase::Phrase;
+use crate::settings::{Rule, RuleAction};
 use regex_lite::{Regex, RegexBuilder};
-use serde::{Deserialize, Serialize};
 
 // Matching takes time in proportion to the pattern times the text, so both are bounded.
 const MOST_PATTERN_CHARACTERS: usize = 500;
@@ -13,29 +13,6 @@ const MOST_NESTING: u32 = 20;
 /// Of a longer message, this much of each end is searched.
 const SEARCHED_END_BYTES: usize = 8000;
 const SHOWN_TOKENS: usize = 24;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export, export_to = "types.ts"))]
-#[serde(default)]
-pub struct Rule {
-    pub pattern: String,
-    pub action: RuleAction,
-    /// Empty for anyone; else `user`, `character` or a name.
-    pub speaker: String,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export, export_to = "types.ts"))]
-#[serde(rename_all = "snake_case")]
-pub enum RuleAction {
-    /// A matching message starts a scene.
-    #[default]
-    Break,
-    /// It ends one.
-    BreakAfter,
-    /// It may not start one.
-    Forbid,
-}
 
 pub struct CompiledRule {
     rule: Rule,

@@ -2,13 +2,14 @@
 
 mod change;
 mod operation;
+mod rule;
 
 pub use change::{carry_over_auto_recap, changed, export, import};
 pub use operation::{Operation, OperationSettings};
+pub use rule::{Rule, RuleAction};
 
 use crate::chat::{Patch, Role};
 use crate::phrase::Phrase;
-use crate::scene::rules::Rule;
 use crate::{lore, stored};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

@@ -45,6 +45,11 @@ impl Scene {
         self.start..=self.end
     }
 
+    /// Whether the mark's recap tells of this scene as it is now.
+    pub fn is_told_by(&self, mark: &Mark) -> bool {
+        mark.remembered().is_some() && self.is_source_of(mark.recap_basis)
+    }
+
     pub fn is_source_of(&self, basis: Option<Fingerprint>) -> bool {
         basis.is_none_or(|basis| basis == self.basis || basis == self.basis_without_greeting)
     }

@@ -2,7 +2,7 @@
 
 use crate::chat::{Millis, estimate_tokens};
 use crate::engine::Engine;
-use crate::engine::recaps::is_fresh;
+
 use crate::recap::markdown;
 use crate::story::{Mark, Scene, Source};
 use serde::Serialize;
@@ -107,7 +107,7 @@ impl Engine {
             () if mark.recap_wanted && has_failed() => RecapState::Failed,
             () if mark.recap_wanted => RecapState::Queued,
             () if mark.recap.is_empty() => RecapState::Missing,
-            () if is_fresh(scene, mark) => RecapState::Recapped,
+            () if scene.is_told_by(mark) => RecapState::Recapped,
             () => RecapState::Stale,
         }
     }

@@ -4,8 +4,8 @@ use crate::chat::Patch;
 use crate::engine::Engine;
 use crate::engine::detection::turn;
 use crate::phrase::Phrase;
-use crate::scene::rules::{self, Rule};
-use crate::settings::{self, Operation, RANGES};
+use crate::scene::rules;
+use crate::settings::{self, Operation, RANGES, Rule};
 use serde::Serialize;
 
 /// The preview runs as the user types, so it reads only the end of a long chat.
