@@ -4,10 +4,10 @@ import { resolve } from 'node:path';
 import { buildIfStale } from '../scripts/lib/builder.ts';
 import { Tavern } from '../tests/e2e/support/tavern.js';
 import { GROUPS } from './groups/index.ts';
-import { type NamedChat, readChats } from './lib/chats.ts';
+import { characters, type NamedChat, readChats } from './lib/chats.ts';
 import { readOptions } from './lib/options.ts';
 import { keeping } from './lib/recorder.ts';
-import { figure, sum } from './lib/report.ts';
+import { figure } from './lib/report.ts';
 
 const MESSAGES = 300;
 const USAGE = `npm run bench -- [FOLDER] [OPTIONS]
@@ -22,20 +22,21 @@ Measures Scenekeeper on a NAME.jsonl in FOLDER (default: sample) that has its "s
 const { folder, values, count, refuse } = readOptions(USAGE, 'chat', 'messages', 'only', 'profiles');
 const names = values.only?.split(',') ?? Object.keys(GROUPS);
 for (const name of names) if (!Object.hasOwn(GROUPS, name)) refuse(`No group is called "${name}".`);
-const chat = readChats(folder, values.chat, count('messages', MESSAGES))[0] as NamedChat;
+const length = count('messages', MESSAGES);
+const chat = readChats(folder, values.chat, length)[0] as NamedChat;
+const chats = readChats(folder, undefined, length);
 keeping.folder = values.profiles && resolve(process.env.INIT_CWD ?? '.', values.profiles);
 
 buildIfStale();
 const tavern = await Tavern.start();
 try {
   await tavern.reset();
-  const characters = figure(sum(chat.messages.map(({ mes }) => mes.length)));
   console.log(
-    `${chat.name}: ${chat.messages.length} messages, ${characters} characters, ${chat.sceneStarts.length} breaks`,
+    `${chat.name}: ${chat.messages.length} messages, ${figure(characters(chat))} characters, ${chat.sceneStarts.length} breaks`,
   );
   console.log(`Chromium ${tavern.page.context().browser()?.version()} on ${cpus().length} × ${cpus()[0]?.model}`);
   for (const name of names) {
-    await GROUPS[name]?.({ tavern, chat });
+    await GROUPS[name]?.({ tavern, chat, chats });
     const problems = tavern.takeProblems();
     if (problems.length > 0) throw new Error(problems.join('\n'));
     console.error(`(${name} done, ${figure(performance.now() / 1000)} s into the run)`);

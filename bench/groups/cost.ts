@@ -4,7 +4,7 @@ import type { Message } from '../../tests/e2e/support/story.js';
 import type { Tavern } from '../../tests/e2e/support/tavern.js';
 import type { Chat } from '../lib/chats.ts';
 import { recordOne } from '../lib/recorder.ts';
-import { figure, kilobytes, mean, ms, printTable, seconds, sum, target, taskTarget, times } from '../lib/report.ts';
+import { figure, kilobytes, mean, ms, printTable, seconds, spending, sum, target, taskTarget } from '../lib/report.ts';
 import { open, prepare, rest, type Settings, type Stage, sceneStarts, timed } from '../lib/stage.ts';
 
 /** One break a call, whole messages, and a check on every turn. */
@@ -21,10 +21,12 @@ Choose no message before #{{earliest_allowed_break}}. Reply with JSON only:
 const HEADER = ['', 'Scenekeeper', 'Baseline', 'Target'];
 const MOST_BYTES_A_SCENE = 6000;
 
-function spending({ model }: Tavern, chat: Chat, isCounted: (operation: string) => boolean) {
+function spent({ model }: Tavern, chat: Chat, isCounted: (operation: string) => boolean) {
   const requests = model.requests.filter(({ operation }) => isCounted(operation));
-  const ratio = sum(requests.map(({ prompt }) => prompt.length)) / sum(chat.messages.map(({ mes }) => mes.length));
-  return { ratio, calls: requests.length, text: `${times(ratio)}, ${requests.length} calls` };
+  return spending(
+    requests.map(({ prompt }) => prompt),
+    chat,
+  );
 }
 const isDetection = (operation: string) => operation === 'detect';
 const isOurs = (operation: string) => operation !== 'chat';
@@ -48,12 +50,12 @@ async function scan({ tavern, chat }: Stage, settings: Settings) {
 
   await begin(NO_RECAPS);
   const time = await timed(run);
-  const detection = { ...spending(tavern, chat, isOurs), saves: tavern.saves };
+  const detection = { ...spent(tavern, chat, isOurs), saves: tavern.saves };
 
   await begin({});
   const { longest } = await recordOne(tavern.page, 'backlog', run);
   const starts = await sceneStarts(tavern);
-  const whole = spending(tavern, chat, isOurs);
+  const whole = spent(tavern, chat, isOurs);
   const [callsEach, savesEach] = [whole.calls / starts.length, tavern.saves / starts.length];
   return { time, detection, longest, starts, whole, callsEach, savesEach, bytes: await storedBytes(tavern, starts) };
 }
@@ -122,8 +124,8 @@ async function play({ tavern, chat }: Stage, settings: Settings) {
   const starts = await sceneStarts(tavern);
   const labelled = chat.sceneStarts.flatMap((start) => delays.get(start) ?? []);
   return {
-    detection: spending(tavern, chat, isDetection),
-    whole: spending(tavern, chat, isOurs),
+    detection: spent(tavern, chat, isDetection),
+    whole: spent(tavern, chat, isOurs),
     marked: labelled.length,
     delay: mean(labelled),
     bytes: await storedBytes(tavern, starts),

@@ -3,6 +3,7 @@ import type { Stage } from '../lib/stage.ts';
 import { backlog, live } from './cost.ts';
 import { download } from './download.ts';
 import { exported } from './exports.ts';
+import { folder } from './folder.ts';
 import { local } from './local.ts';
 import { lore } from './lore.ts';
 import { opening } from './opening.ts';
@@ -14,6 +15,7 @@ export const GROUPS: Record<string, (stage: Stage) => Promise<void>> = {
   download,
   backlog,
   live,
+  folder,
   parallel,
   opening,
   local,

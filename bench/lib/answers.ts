@@ -1,5 +1,6 @@
 // The scripted model's replies, with lore that is about the chat itself.
 import { defaultAnswer, listedMessages, operationOf } from '../../tests/e2e/support/answers.js';
+import type { Model } from './headless.ts';
 
 const ENTITIES_A_SCENE = 5;
 /** Capitalised words inside a sentence. */
@@ -27,4 +28,12 @@ export function answer(prompt: string, sceneStarts: number[]): string {
     keywords: [name],
   }));
   return JSON.stringify({ ...reply, entities });
+}
+
+/** For the core without SillyTavern. Each prompt is added to `prompts`. */
+export function scriptedModel(sceneStarts: number[], prompts?: string[]): Model {
+  return async ({ prompt }) => {
+    prompts?.push(prompt);
+    return { reply: { text: answer(prompt, sceneStarts), finish_reason: 'stop' } };
+  };
 }

@@ -43,3 +43,5 @@ export function resized({ messages, sceneStarts }: Chat, length: number): Chat {
     sceneStarts: indices.filter((index) => index > 0 && isStart.has(index % messages.length)),
   };
 }
+
+export const characters = ({ messages }: Chat): number => messages.reduce((total, { mes }) => total + mes.length, 0);

@@ -1,8 +1,8 @@
 // Made-up chats of any length, already scanned and recapped by the built core.
 import { story } from '../../tests/e2e/support/story.js';
-import { answer } from './answers.ts';
+import { scriptedModel } from './answers.ts';
 import type { Chat } from './chats.ts';
-import { type Model, openHeadless } from './headless.ts';
+import { openHeadless } from './headless.ts';
 
 /** So that 50,000 messages hold 2,000 scenes. */
 export const SCENE_LENGTH = 25;
@@ -11,10 +11,7 @@ const made = new Map<number, Promise<Chat>>();
 export const madeUp = (length: number): Chat => story({ length, sceneLength: SCENE_LENGTH, messageLength: 300 });
 
 export async function recapped(original: Chat): Promise<Chat> {
-  const model: Model = async ({ prompt }) => ({
-    reply: { text: answer(prompt, original.sceneStarts), finish_reason: 'stop' },
-  });
-  const { keeper, run, chat } = await openHeadless(original, { model });
+  const { keeper, run, chat } = await openHeadless(original, { model: scriptedModel(original.sceneStarts) });
   await run('scan');
   const { scenes, missing } = keeper.overview();
   if (scenes !== original.sceneStarts.length || missing > 0) throw new Error('A made-up chat was not fully recapped.');

@@ -1,4 +1,5 @@
 // Figures, and tables of them in Markdown.
+import { type Chat, characters } from './chats.ts';
 
 export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 export const mean = (values: number[]): number => sum(values) / values.length;
@@ -13,6 +14,12 @@ export const ms = (value: number): string => `${figure(value, value < 10 ? 1 : 0
 export const seconds = (milliseconds: number): string => `${figure(milliseconds / 1000, 2)} s`;
 export const times = (ratio: number): string => `${figure(ratio, 2)}×`;
 export const kilobytes = (bytes: number): string => `${figure(bytes / 1000, 1)} KB`;
+
+/** The characters of all prompts, against those of the chat. */
+export function spending(prompts: string[], chat: Chat) {
+  const ratio = sum(prompts.map(({ length }) => length)) / characters(chat);
+  return { ratio, calls: prompts.length, text: `${times(ratio)}, ${prompts.length} calls` };
+}
 
 export const target = (text: string, isMet: boolean): string => `${text}: ${isMet ? 'met' : 'MISSED'}`;
 

@@ -12,7 +12,9 @@ declare global {
 
 export interface Stage {
   tavern: Tavern;
+  /** The one to measure in SillyTavern, and all in its folder. */
   chat: NamedChat;
+  chats: NamedChat[];
 }
 
 export type Settings = Record<string, unknown>;

@@ -1,0 +1,60 @@
+// The text and calls that every chat in the folder costs. To be quick, this drives the core without SillyTavern.
+import { NO_RECAPS } from '../../tests/e2e/support/scenes.js';
+import { scriptedModel } from '../lib/answers.ts';
+import { type Chat, characters, resized } from '../lib/chats.ts';
+import { openHeadless } from '../lib/headless.ts';
+import { figure, mean, printTable, spending } from '../lib/report.ts';
+import type { Settings, Stage } from '../lib/stage.ts';
+
+const JOINED = 3;
+
+/** Much roleplay has longer messages than a novel cut into turns, so runs of one scene's messages become one. */
+function withLongMessages({ messages, sceneStarts }: Chat): Chat {
+  const joined: Chat = { messages: [], sceneStarts: [] };
+  let run = 0;
+  messages.forEach((message, index) => {
+    const last = joined.messages.at(-1);
+    if (sceneStarts.includes(index)) {
+      joined.sceneStarts.push(joined.messages.length);
+      run = 0;
+    }
+    if (last && run++ % JOINED) last.mes += `\n\n${message.mes}`;
+    else joined.messages.push({ ...message, is_user: joined.messages.length % 2 === 1 });
+  });
+  return joined;
+}
+
+async function openCounted(chat: Chat, settings: Settings, length = chat.messages.length) {
+  const prompts: string[] = [];
+  const core = await openHeadless(resized(chat, length), { settings, model: scriptedModel(chat.sceneStarts, prompts) });
+  return { ...core, spent: () => spending(prompts, chat).text };
+}
+
+async function scanned(chat: Chat, settings: Settings): Promise<string> {
+  const { run, spent } = await openCounted(chat, settings);
+  await run('scan');
+  return spent();
+}
+
+async function played(original: Chat): Promise<string[]> {
+  const { keeper, run, chat, spent } = await openCounted(original, NO_RECAPS, 1);
+  const delays = new Map<number, number>();
+  for (let next = 1; next < original.messages.length; next += 2) {
+    const last =
+      chat.messages.push(...original.messages.slice(next, next + 2).map((one) => ({ ...one, extra: {} }))) - 1;
+    await run({ check_message: last });
+    for (const { end } of keeper.sceneList()) if (!delays.has(end + 1)) delays.set(end + 1, last - end - 1);
+  }
+  return [spent(), figure(mean(original.sceneStarts.flatMap((start) => delays.get(start) ?? [])), 2)];
+}
+
+export async function folder({ chat, chats }: Stage): Promise<void> {
+  const long = withLongMessages(resized(chat, chat.messages.length * JOINED));
+  const rows = [];
+  for (const one of [...chats, { ...long, name: `${chat.name}, ${JOINED} messages in one` }]) {
+    const length = figure(characters(one) / one.messages.length);
+    rows.push([one.name, length, await scanned(one, NO_RECAPS), await scanned(one, {}), ...(await played(one))]);
+  }
+  const header = ['Chat', 'Characters a message', 'Scan', 'With recaps and lore', 'While chatting', 'Break to mark'];
+  printTable('Every chat in the folder', header, rows);
+}
