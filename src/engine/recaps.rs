@@ -4,7 +4,7 @@ use super::calls::{Brief, Expectation, Order, Step, context_too_small};
 use super::job::Job;
 use super::replies::{Judged, Reply};
 use super::{Engine, Tone};
-use crate::chat::{Fingerprint, MAX_MESSAGE_CHARACTERS, Message, Names, transcript};
+use crate::chat::{Fingerprint, MAX_MESSAGE_CHARACTERS, Message, Names, prefix_within, transcript};
 use crate::lore::SceneLore;
 use crate::recap::check::{self, CHECKS};
 use crate::recap::{memory, scene as recap};
@@ -84,6 +84,7 @@ impl Engine {
     }
 
     pub(super) fn ask_for_recap(&mut self, end: usize, brief: &Brief) -> Step {
+        self.refresh_ledger();
         let Some((scene, mark)) = self.closed_at(end) else { return Step::Done };
         let messages = self.read_scene(&scene);
         if messages.is_empty() {
@@ -101,7 +102,7 @@ impl Engine {
         let listing = transcript(&messages, Names::Always, &str::to_owned);
         let basis = Fingerprint::of(&listing);
         let draft = match mark.draft.clone().unwrap_or_default() {
-            draft if draft.basis == basis => draft,
+            draft if draft.basis == basis && listing.is_char_boundary(draft.bytes_read) => draft,
             Draft { rewrites, objection, .. } => Draft { basis, rewrites, objection, ..Draft::default() },
         };
         let tokens = recap::context_tokens(brief.room);
@@ -113,6 +114,11 @@ impl Engine {
             story_so_far: &self.story_before(&scene, tokens),
             active_lore: &self.lore_for_recap(&scene, tokens),
             entity_types: entity_types.as_deref(),
+            known_names: &self.session.book.ledger.names_in(
+                prefix_within(&listing[draft.bytes_read..], brief.room.prompt),
+                end,
+                tokens / 4,
+            ),
         };
         let Some((prompt, bytes_read)) = recap::prompt(&input, brief.room) else {
             return Step::Fail(context_too_small());

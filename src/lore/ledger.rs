@@ -3,13 +3,15 @@
 use super::entry::{Entry, EntryId};
 use super::identity::{Class, Identity};
 use super::keys;
-use super::name::{Name, mentions};
+use super::name::{Name, fold, is_unspaced, mentions};
 use super::scene_lore::{Entity, SceneLore};
-use crate::chat::Fingerprint;
+use crate::chat::{Fingerprint, estimate_tokens};
 use std::collections::HashMap;
 
 /// Of the entries that share a word, only the newest are compared, so that a crowd of "Guard …" stays linear.
 const MOST_CANDIDATES: usize = 8;
+/// How many of the newest entries are looked for in a scene.
+const MOST_RECALLED: usize = 500;
 const MOST_KEYS: usize = 10;
 /// The latest merge, and the one that undoing it goes back to.
 const MERGES_KEPT: usize = 2;
@@ -80,6 +82,32 @@ impl Ledger {
     /// Whether there is nothing to put in a book.
     pub fn is_empty(&self) -> bool {
         self.live_entries().next().is_none()
+    }
+
+    /// The entries from before the scene ending at `end` that its text seems to speak of, newest first, within `tokens`.
+    /// Only a model can tell that "Dr. Bennett Rainsford" is the "Ben Rainsford" of an earlier scene.
+    pub fn names_in(&self, text: &str, end: usize, tokens: usize) -> String {
+        let text = fold(text);
+        let mut words = Index::default();
+        text.split(' ').for_each(|word| words.add(Fingerprint::of(word), 0));
+        let is_spoken_of = |name: &Name| match name.words().next_back() {
+            Some(word) if word.starts_with(is_unspaced) => text.contains(word),
+            last => last.is_some_and(|word| !words.get(Fingerprint::of(word)).is_empty()),
+        };
+        let earlier =
+            self.entries.iter().rev().filter(|entry| entry.steps.first().is_some_and(|step| step.scene < Some(end)));
+        let mut names = String::new();
+        for entry in earlier
+            .take(MOST_RECALLED)
+            .filter(|entry| !entry.lines.is_empty() && entry.identity.all_names().any(is_spoken_of))
+        {
+            if estimate_tokens(names.len() + entry.name().len()) > tokens {
+                break;
+            }
+            names += if names.is_empty() { "" } else { "; " };
+            names += entry.name();
+        }
+        names
     }
 
     /// All that is known, as lore to start a new chat with.
@@ -246,6 +274,13 @@ mod tests {
         let entry = &after.entries()[0];
         assert_eq!((entry.id, entry.name()), (before.entries()[0].id, "Mara Voss"));
         assert_eq!(entry.lines, ["Sails.", "Sings."]);
+    }
+
+    #[test]
+    fn a_scene_is_reminded_of_the_earlier_names_that_it_touches() {
+        let ledger = ledger(&["Ben Rainsford: Walks. & 林月: 走了。 & Tom: Digs.", "Heron key/item: Winds."]);
+        assert_eq!(ledger.names_in("Dr. Bennett RAINSFORD 见到林月 with the key.", 1, 40), "林月; Ben Rainsford");
+        assert_eq!(ledger.names_in("Tom has the key.", 2, 3), "Heron key");
     }
 
     #[test]

@@ -32,6 +32,8 @@ pub struct Input<'a> {
     pub active_lore: &'a str,
     /// None where the lorebook is not kept.
     pub entity_types: Option<&'a str>,
+    /// The lorebook's entries that this scene may speak of under other names.
+    pub known_names: &'a str,
 }
 
 /// The prompt for the next part, and how much of the listing is read with it. None if the room is too small.
@@ -45,7 +47,11 @@ pub fn prompt(input: &Input, room: Room) -> Option<(String, usize)> {
     };
     let entities = input.entity_types.map_or(String::new(), |types| {
         let most = (room.reply / 120).clamp(1, 6).to_string();
-        format!("\n{}", template::render(ENTITIES.trim_end(), &[("entity_types", types), ("most_entities", &most)]))
+        let request = template::render(ENTITIES.trim_end(), &[("entity_types", types), ("most_entities", &most)]);
+        match input.known_names {
+            "" => format!("\n{request}"),
+            names => format!("\n{request} If one of these is meant, use this very name: {names}."),
+        }
     });
     let render = |part: &str, words: usize| {
         let values = [
@@ -69,15 +75,13 @@ pub fn prompt(input: &Input, room: Room) -> Option<(String, usize)> {
     Some((render(part, words), draft.bytes_read + part.len()))
 }
 
-/// The end of `text`, within `tokens`.
+/// The end of `text`, within `tokens`, from the start of a sentence where one is near.
 pub fn ending(text: &str, tokens: usize) -> &str {
     let excess = text.len() - prefix_within(text, tokens).len();
     let rest = &text[text.ceil_char_boundary(excess)..];
-    if excess == 0 {
-        text
-    } else {
-        rest.split_once(' ').filter(|(word, _)| word.len() < 40).map_or(rest, |split| split.1)
-    }
+    let sentence_end =
+        rest.match_indices(['.', '。', '\n']).next().filter(|(at, _)| excess > 0 && *at < rest.len() / 2);
+    sentence_end.map_or(rest, |(at, stop)| rest[at + stop.len()..].trim_start())
 }
 
 pub struct Recap {
@@ -116,6 +120,7 @@ mod tests {
                 story_so_far: "",
                 active_lore: "",
                 entity_types: Some("item"),
+                known_names: "Bo",
             };
             let (prompt, bytes_read) = prompt(&input, room).unwrap();
             assert!(estimate_tokens(prompt.len()) <= room.prompt && !prompt.contains("{{"));
@@ -126,7 +131,10 @@ mod tests {
     }
 
     #[test]
-    fn an_ending_starts_at_a_word() {
-        assert_eq!([ending("one two three four", 3), ending("short", 9)], ["four", "short"]);
+    fn an_ending_starts_at_a_sentence() {
+        assert_eq!(
+            [ending("It rained on and on. Then they set sail.", 9), ending("No. Go.", 9)],
+            ["Then they set sail.", "No. Go."]
+        );
     }
 }

@@ -41,6 +41,16 @@ fn a_backlog_merges_an_entry_once_and_a_refused_merge_loses_no_fact() {
 }
 
 #[test]
+fn a_recap_is_asked_to_keep_to_the_names_of_earlier_scenes() {
+    let mut table = Table::new(&[8, 8, 8], json!({}));
+    table.edit(10, "Mr Lark is back.");
+    table.run(Command::Scan);
+    let is_reminded: Vec<bool> =
+        table.requests("generate").iter().map(|request| request.prompt.contains("name: Bo Lark.")).collect();
+    assert_eq!(is_reminded, [false, true]);
+}
+
+#[test]
 fn a_failed_save_of_the_book_is_told_once_and_retried() {
     let mut table = Table::new(&[4, 8], json!({}));
     table.ask(Command::Scan);
