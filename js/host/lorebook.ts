@@ -42,6 +42,8 @@ async function sync(chat: BookChat | null, planner: Planner): Promise<SyncResult
   const name = findBook(host, chat);
   if (name && !cachedBook(name) && !(await host.loadWorldInfo(name))) throw new Error(`Could not read "${name}".`);
   const ownerExists = !name || (await ownerStillExists(cachedBook(name), chat));
+  // Reading a long chat, or applying a reply, has had this turn of the page.
+  await sleep(0);
   const isStale = () => !isOpen() || findBook(host, chat) !== name;
   const makePlan = () => planner(takeSnapshot(host, chat, name, ownerExists));
   if (isStale()) return sync(chat, planner);
