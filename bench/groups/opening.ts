@@ -1,7 +1,7 @@
 // Opening a long chat, in turns with a SillyTavern that has no extension.
 import { Tavern } from '../../tests/e2e/support/tavern.js';
 import { type Chat, resized } from '../lib/chats.ts';
-import { longChat } from '../lib/long-chats.ts';
+import { recapped } from '../lib/long-chats.ts';
 import { median, ms, printTable, target, times } from '../lib/report.ts';
 import { prepare, type Stage } from '../lib/stage.ts';
 
@@ -35,7 +35,7 @@ async function compare(name: string, taverns: Tavern[], chat: Chat): Promise<str
   const sides: { tavern: Tavern; long: Opened; short: Opened; times: number[][]; saves: number }[] = [];
   for (const tavern of taverns) {
     const long = await tavern.openChat(chat);
-    // A made-up chat gets its lorebook at the first opening.
+    // A chat that was recapped elsewhere gets its lorebook at the first opening.
     await tavern.page.waitForTimeout(SAVE_DELAY_MS);
     sides.push({ tavern, long, short: await tavern.openChat(resized(chat, 1)), times: [], saves: 0 });
   }
@@ -72,7 +72,7 @@ export async function opening({ tavern, chat }: Stage): Promise<void> {
       ['', 'Scenekeeper', 'No extension', 'Ratio', 'Target'],
       [
         ...(await compare('Never scanned', [tavern, bare], resized(chat, MESSAGES))),
-        ...(await compare('With 200 recapped scenes', [tavern, bare], await longChat(MESSAGES))),
+        ...(await compare('Scanned and recapped', [tavern, bare], await recapped(resized(chat, MESSAGES)))),
       ],
     );
   } finally {

@@ -1,4 +1,4 @@
-// Made-up chats of any length, already scanned and recapped by the built core.
+// Chats of any length, already scanned and recapped by the built core.
 import { story } from '../../tests/e2e/support/story.js';
 import { scriptedModel } from './answers.ts';
 import type { Chat } from './chats.ts';
@@ -14,7 +14,7 @@ export async function recapped(original: Chat): Promise<Chat> {
   const { keeper, run, chat } = await openHeadless(original, { model: scriptedModel(original.sceneStarts) });
   await run('scan');
   const { scenes, missing } = keeper.overview();
-  if (scenes !== original.sceneStarts.length || missing > 0) throw new Error('A made-up chat was not fully recapped.');
+  if (scenes === 0 || missing > 0) throw new Error('A chat was not fully recapped.');
   // The origin names the headless chat, of which any other would count as a branch.
   return { ...chat, metadata: { scenekeeper: { ...(chat.metadata.scenekeeper as object), origin: undefined } } };
 }

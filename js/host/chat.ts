@@ -16,18 +16,19 @@ interface Shadow extends Pick<ChatMessage, 'mes'> {
   data: unknown;
 }
 
-const shadows = new WeakMap<ChatMessage, Shadow>();
+/** Not enumerable, so no save or copy takes it along. A WeakMap of 50,000 messages holds the page when it grows. */
+const SHADOW = Symbol('shadow');
 let lastId = 0;
 
 const isObject = (value: unknown): value is Fields => typeof value === 'object' && value !== null;
 
-function shadowOf(message: ChatMessage): Shadow {
+function shadowOf(message: ChatMessage & { [SHADOW]?: Shadow }): Shadow {
   const { mes, is_system: isSystem } = message;
   const data = message.extra?.[DATA_KEY];
-  let shadow = shadows.get(message);
+  let shadow = message[SHADOW];
   if (!shadow) {
     shadow = { id: ++lastId, revision: 0, mes, isSystem, data };
-    shadows.set(message, shadow);
+    Reflect.defineProperty(message, SHADOW, { value: shadow });
   } else if (shadow.mes !== mes || shadow.isSystem !== isSystem || shadow.data !== data) {
     Object.assign(shadow, { revision: shadow.revision + 1, mes, isSystem, data });
   }

@@ -2,6 +2,7 @@
 
 import { type ComponentChild, render } from 'preact';
 import { context } from '../host/context';
+import { sleep } from '../host/sleep';
 import { t } from '../host/words';
 import { readStatus } from './link';
 
@@ -42,6 +43,8 @@ export async function showPopup(
     draw(() => popup.completeCancelled()),
     root,
   );
+  // Opening a modal restyles the whole page, which is enough for one task.
+  await sleep(0);
   const result = await popup.show();
   render(null, root);
   return result;
