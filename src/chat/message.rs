@@ -44,6 +44,8 @@ pub struct Message {
     /// `extra.type`, or empty.
     pub kind: String,
     pub is_tool_call: bool,
+    /// Shared by the replies of one turn in a group, and otherwise 0.
+    pub turn: u32,
     /// Past [`MAX_MESSAGE_CHARACTERS`]; `text` is then only its opening.
     pub is_oversize: bool,
 }

@@ -26,6 +26,8 @@ pub struct Story {
     version: u32,
     changed_checks: Vec<usize>,
     changed_marks: Vec<usize>,
+    /// The group turn that last lost a carrier.
+    cut_turn: u32,
     may_import: bool,
     has_imported: bool,
 }

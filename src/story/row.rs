@@ -15,6 +15,7 @@ pub struct Row {
     pub stamp: Stamp,
     pub role: Role,
     pub is_hidden: bool,
+    pub turn: u32,
     /// The host rewrites a greeting that holds macros, which is no edit.
     pub has_macros: bool,
     pub text: Fingerprint,
@@ -41,6 +42,7 @@ impl Row {
             stamp,
             role: message.role(),
             is_hidden: message.is_system,
+            turn: message.turn,
             has_macros: index == 0 && message.text.contains(['{', '<']),
             text: Fingerprint::of(&message.text),
             bytes: message.text.len() as u32,

@@ -162,9 +162,11 @@ impl Story {
         let survivors_end = deleted.iter().rposition(Option::is_none).map_or(0, |last| last + 1);
         let lost_at_the_end = deleted.len() - survivors_end;
         let last = self.rows.len() - 1;
-        if lost_at_the_end > 0 && self.mark(last).is_some_and(|mark| mark.overhang == Some(0)) {
+        if lost_at_the_end > 0 && self.mark(last).is_some_and(|mark| mark.overhang == Some(0) && !mark.withheld) {
             changes.homeless.extend(self.replace_mark(last, None));
         }
+        // Regenerating in a group deletes a whole turn, which counts as one message.
+        let turns: Vec<u32> = deleted[survivors_end..].iter().flatten().map(|row| row.turn).collect();
         let mut survivor = None;
         for (place, row) in deleted.iter_mut().enumerate() {
             let Some(row) = row else {
@@ -173,7 +175,11 @@ impl Story {
             };
             moves[place] = survivor.unwrap_or(0);
             let Some(mark) = row.mark.take() else { continue };
-            let is_deleted_back = place >= survivors_end && (lost_at_the_end > 1 || mark.withheld);
+            if !mark.withheld {
+                self.cut_turn = row.turn;
+            }
+            let is_one_turn = self.cut_turn != 0 && turns.iter().all(|&turn| turn == self.cut_turn);
+            let is_deleted_back = place >= survivors_end && (lost_at_the_end > 1 || mark.withheld) && !is_one_turn;
             match survivor.filter(|&index| !is_deleted_back && !self.mark(index).is_some_and(Mark::stands)) {
                 Some(index) if mark.stands() || self.mark(index).is_none() => {
                     let overhang = mark.overhang.or(Some(0));

@@ -98,6 +98,8 @@ extern "C" {
     fn kind(this: &Fields) -> JsValue;
     #[wasm_bindgen(method, getter)]
     fn tool_invocations(this: &Fields) -> JsValue;
+    #[wasm_bindgen(method, getter)]
+    fn gen_id(this: &Fields) -> JsValue;
 }
 
 const OVERSIZE_OPENING: u32 = 20_000;
@@ -119,6 +121,7 @@ pub fn read_message(message: JsValue) -> Message {
         is_user: message.is_user().is_truthy(),
         is_system: message.is_system().is_truthy(),
         kind: extra.as_ref().and_then(|extra| extra.kind().as_string()).unwrap_or_default(),
+        turn: extra.as_ref().and_then(|extra| extra.gen_id().as_f64()).map_or(0, |id| id as u64 as u32),
         is_tool_call: extra.is_some_and(|extra| extra.tool_invocations().is_array()),
         is_oversize,
     }

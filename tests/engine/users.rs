@@ -137,3 +137,28 @@ fn a_chat_that_is_off_gets_no_call_and_no_memory() {
     table.play(&[8, 8]);
     assert!(table.sent.is_empty() && table.injected.is_empty() && table.run_said(Command::Scan).contains("is off"));
 }
+
+#[test]
+fn regenerating_the_carrier_again_and_again_keeps_name_and_recap_from_all_but_the_model() {
+    for (replies, at_once) in [(1, 1), (3, 1), (3, 3)] {
+        let mut table = recapped(&[8], json!({}));
+        for turn in 1..=3 {
+            for _ in 0..replies {
+                let mut line = table.state().new_line("A reply m99;", false);
+                line.message.turn = if replies > 1 { turn } else { 0 };
+                table.state().open.lines.push(line);
+                table.observe(HostEvent::MessageAdded);
+            }
+            if turn == 1 {
+                table.run(Command::ToggleBreak(None));
+            }
+            while table.length() > 8 {
+                table.delete(table.length() - at_once..table.length());
+            }
+            assert_eq!((table.ends(), &table.data(7)["scene_break_name"]), (vec![7], &json!("A scene")));
+            assert_eq!(table.injected, "");
+        }
+        table.delete(7..8);
+        assert!(table.ends().is_empty());
+    }
+}
