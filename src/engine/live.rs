@@ -84,7 +84,8 @@ impl Engine {
             (self.settings.auto_scene_break_check_interval, self.settings.auto_scene_break_minimum_scene_length);
         let is_busy =
             self.session.queue.entries().iter().any(|entry| entry.job.claim().is_some() && !entry.has_failed());
-        if is_new && !is_busy {
+        // After an edit too, rules may find many breaks, and each would cost a recap.
+        if (is_new || self.rules.count() > 0) && !is_busy {
             self.set_needs_consent(self.waiting().len() > BACKLOG + interval + minimum);
         }
         if let Some(first) = unruled {

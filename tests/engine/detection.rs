@@ -234,3 +234,11 @@ fn the_model_test_tells_a_reader_from_a_guesser() {
     table.on("detect", |_| model::breaks([4]));
     assert!(table.run_said(Command::TestModel).contains("failed"));
 }
+
+#[test]
+fn an_edit_in_a_long_unscanned_chat_does_not_let_the_rules_run_up_a_bill() {
+    let mut table = Table::new(&[20; 8], json!({"auto_scene_break_rules": [{"pattern": model::OPENER}]}));
+    table.edit(2, "A typo mended.");
+    table.settle();
+    assert_eq!(table.operations(), [""; 0]);
+}
