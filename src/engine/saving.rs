@@ -131,9 +131,16 @@ impl Engine {
             State::Failed(failure) => Some((entry.job.clone(), failure)),
             _ => None,
         });
-        let stored = failed.enumerate().map(|(count, (job, Failure { cause, reply, halts }))| {
+        let stored = failed.enumerate().map(|(count, (job, failure))| {
             let tokens = if count < STORED_REPLIES { STORED_REPLY_TOKENS } else { 0 };
-            (job, Failure { cause: cause.clone(), reply: prefix_within(reply, tokens).into(), halts: *halts })
+            (
+                job,
+                Failure {
+                    cause: failure.cause.clone(),
+                    reply: prefix_within(&failure.reply, tokens).into(),
+                    ..*failure
+                },
+            )
         });
         self.session.meta.failures = stored.collect();
     }

@@ -1,6 +1,6 @@
 //! What the jobs that go to one provider learn from each other, so that an outage is sat out once, not once a job.
 
-use super::EntryId;
+use super::{EntryId, Failure};
 use crate::chat::Millis;
 
 const REST: Millis = 300_000.0;
@@ -68,10 +68,10 @@ impl Lane {
         self.health = if self.is_suspect() { Health::Down { since: now } } else { Health::Suspect };
     }
 
-    pub fn gave_up(&mut self, id: EntryId, halts: bool) {
+    pub fn gave_up(&mut self, id: EntryId, failure: &Failure) {
         self.probe.take_if(|probe| *probe == id);
-        self.failures_in_a_row = self.failures_in_a_row.saturating_add(1);
-        if halts || self.failures_in_a_row >= MAX_FAILURES_IN_A_ROW {
+        self.failures_in_a_row = self.failures_in_a_row.saturating_add(u8::from(!failure.unsent));
+        if failure.halts || self.failures_in_a_row >= MAX_FAILURES_IN_A_ROW {
             self.health = Health::Halted;
         }
     }

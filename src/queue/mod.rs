@@ -56,6 +56,8 @@ pub struct Failure {
     pub reply: String,
     /// No other job in the lane would fare better until the user acts.
     pub halts: bool,
+    /// The job had nothing that could be sent, which says nothing of the model.
+    pub unsent: bool,
 }
 
 impl<J: Job> Entry<J> {
@@ -232,7 +234,7 @@ impl<J: Job> Queue<J> {
 
     pub fn fail(&mut self, id: EntryId, failure: Failure) {
         self.update(id, |entry, lane| {
-            lane.gave_up(id, failure.halts);
+            lane.gave_up(id, &failure);
             entry.state = State::Failed(failure);
         });
     }

@@ -213,3 +213,15 @@ fn a_new_chat_inherits_memory_and_lore_with_the_open_scene() {
     table.run(Command::Inherit(json!(prologue)));
     assert_eq!((tokens(&table.injected), tokens(&table.book_text())), ((0..16).collect(), (0..16).collect()));
 }
+
+#[test]
+fn hidden_scenes_do_not_hold_back_the_recaps_of_others() {
+    let mut table = Table::without_recaps(&[8; 6], json!({}));
+    table.run(Command::Scan);
+    (0..24).for_each(|index| table.hide(index));
+    table.run(Command::RecapMissing);
+    assert_eq!((tokens(&table.injected), table.engine.status().queue.failed), ((24..40).collect(), 3));
+    table.reload_page();
+    table.run(Command::ToggleBreak(None));
+    assert_eq!(tokens(&table.injected), (24..48).collect());
+}
