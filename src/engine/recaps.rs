@@ -81,6 +81,14 @@ impl Engine {
         for job in story.closed().filter_map(job_for) {
             queue.add(job);
         }
+        // A scene that the user has settled on does not wait for detection that has failed.
+        queue.retain(&mut |entry| {
+            if let Some(end) = entry.job.recapped_end() {
+                entry.insists |= story.mark(end).is_some_and(|mark| !mark.is_revocable())
+                    || self.waiters.iter().any(|waiter| waiter.awaits_recap(end));
+            }
+            true
+        });
     }
 
     pub(super) fn ask_for_recap(&mut self, end: usize, brief: &Brief) -> Step {

@@ -48,10 +48,7 @@ impl Engine {
     pub(super) fn expects(&self, test: &dyn Fn(&Job) -> bool) -> bool {
         let queue = &self.session.queue;
         let is_stuck = |entry: &Entry<Job>| {
-            queue
-                .entries()
-                .iter()
-                .any(|other| crate::queue::Job::waits_for(&entry.job, &other.job) && !queue.is_alive(other))
+            queue.entries().iter().any(|other| queue.holds_back(other, entry) && !queue.is_alive(other))
         };
         queue.entries().iter().any(|entry| test(&entry.job) && queue.is_alive(entry) && !is_stuck(entry))
     }

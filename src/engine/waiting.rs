@@ -40,6 +40,10 @@ impl Waiter {
         }
     }
 
+    pub fn awaits_recap(&self, end: usize) -> bool {
+        matches!(self.wait, Wait::Recap(awaited) if awaited == end)
+    }
+
     fn patience_end(&self) -> Millis {
         self.since + if matches!(self.wait, Wait::Prompt) { PROMPT_PATIENCE } else { GENERATION_PATIENCE }
     }

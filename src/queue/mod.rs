@@ -21,7 +21,7 @@ pub trait Job {
     /// The lowest runs first.
     fn rank(&self) -> (u8, usize);
     fn duplicates(&self, other: &Self) -> bool;
-    /// Whether this may not start while `other` is in the queue, failed or not.
+    /// Whether this may not start while `other` is in the queue.
     fn waits_for(&self, other: &Self) -> bool;
 }
 
@@ -32,6 +32,8 @@ pub struct Entry<J: Job> {
     pub job: J,
     pub state: State,
     pub attempt: J::Attempt,
+    /// It waits for no job that cannot finish by itself.
+    pub insists: bool,
     faults: usize,
     rejections: usize,
 }
@@ -113,7 +115,8 @@ impl<J: Job> Queue<J> {
         }
         self.next_id += 1;
         let (id, attempt) = (self.next_id, J::Attempt::default());
-        self.entries.insert(at, Entry { id, job, state: State::Pending, attempt, faults: 0, rejections: 0 });
+        self.entries
+            .insert(at, Entry { id, job, state: State::Pending, attempt, insists: false, faults: 0, rejections: 0 });
         id
     }
 
@@ -147,8 +150,12 @@ impl<J: Job> Queue<J> {
             _ => false,
         };
         let mut open = self.entries.iter().filter(is_due).filter(|entry| self.lanes[entry.job.lane()].admits(entry.id));
-        open.find(|entry| can_start(&entry.job) && !self.entries.iter().any(|other| entry.job.waits_for(&other.job)))
+        open.find(|entry| can_start(&entry.job) && !self.entries.iter().any(|other| self.holds_back(other, entry)))
             .map(|entry| entry.id)
+    }
+
+    pub fn holds_back(&self, other: &Entry<J>, entry: &Entry<J>) -> bool {
+        entry.job.waits_for(&other.job) && (!entry.insists || self.is_alive(other))
     }
 
     /// Whether the entry can still finish without the user's help, as far as its own lane goes.

@@ -242,3 +242,13 @@ fn an_edit_in_a_long_unscanned_chat_does_not_let_the_rules_run_up_a_bill() {
     table.settle();
     assert_eq!(table.operations(), [""; 0]);
 }
+
+#[test]
+fn a_failed_window_does_not_hold_back_a_recap_that_the_user_asks_for() {
+    let mut table = Table::new(&[100, 20, 10], json!({}));
+    table.on("detect_scene_break-4-", |_| model::text("I would rather go on with the story."));
+    table.run(Command::Scan);
+    table.run(Command::ToggleBreak(Some(30)));
+    assert_eq!(table.requests("generate_scene_recap-0-30").len(), 1);
+    assert!(matches!(table.run(Command::Recap(Some(99))), Outcome::Text(recap) if recap.contains("m31;")));
+}
