@@ -77,7 +77,8 @@ pub fn judge(
             _ => Err(invalid),
         })?;
         // A list has said the rest, so a start that cannot be used is simply dropped. A single answer has not.
-        let moves_on = is_known(at) && at >= *range.start();
+        // Past the first candidate the prompt does not say what is ruled out, so naming it is no mistake.
+        let moves_on = at >= *range.start() && (is_known(at) || candidates.first().is_some_and(|&first| at > first));
         if !is_list && !candidates.contains(&at) && !moves_on && at <= *range.end() {
             return Err(Invalid::TooEarly { at, minimum });
         }

@@ -126,7 +126,12 @@ impl<'a> Budget<'a> {
         let (rows, start, end) = (story.rows(), *range.start(), *range.end());
         let spacing = Spacing { story, settings: self.settings, judged: Some(range.clone()) };
         let is_eligible = |index: &usize| rows[*index].is_eligible(self.settings);
-        let in_scene = (0..start).rev().take(MOST_MESSAGES).take_while(|index| !spacing.is_settled_start(index + 1));
+        // Shown a turn that the user has dismissed, a model would name it again.
+        let goes_on = |index: &usize| {
+            !spacing.is_settled_start(index + 1)
+                && (index + 1 == start || !story.mark(*index).is_some_and(|mark| mark.dismissed))
+        };
+        let in_scene = (0..start).rev().take(MOST_MESSAGES).take_while(goes_on);
         let mut shown: Vec<usize> = in_scene.filter(is_eligible).take(OVERLAP + 1).collect();
         shown.reverse();
         shown.extend(range.clone().filter(is_eligible));

@@ -252,3 +252,17 @@ fn a_failed_window_does_not_hold_back_a_recap_that_the_user_asks_for() {
     assert_eq!(table.requests("generate_scene_recap-0-30").len(), 1);
     assert!(matches!(table.run(Command::Recap(Some(99))), Outcome::Text(recap) if recap.contains("m31;")));
 }
+
+#[test]
+fn a_one_break_answer_that_names_a_removed_break_costs_no_retry() {
+    let mut table = scanned(&[8, 10, 4], json!({"auto_scene_break_prompt": "First break in:\n{{messages}}"}));
+    table.on("detect", |request| {
+        model::json(json!({"sceneBreakAt": model::openers(request).first().map_or(json!(false), |&at| json!(at))}))
+    });
+    table.run(Command::ToggleBreak(Some(17)));
+    table.carry_on(6);
+    assert_eq!((table.checked().len(), table.engine.status().queue.failed), (26, 0));
+    table.run(Command::ToggleBreak(Some(7)));
+    table.run(Command::Rescan { start: 0, end: 25 });
+    assert_eq!((table.ends(), table.checked().len(), table.engine.status().queue.failed), (vec![], 26, 0));
+}
