@@ -161,9 +161,12 @@ impl Engine {
             Step::Done => self.session.queue.retain(&mut |entry| entry.id != id),
             // Once the provider has refused larger requests, its words say more than ours.
             Step::Fail(cause) => {
-                let is_own_fault = attempt.refusals == 0 && cause != context_too_small();
+                // A scene with nothing to send, such as a hidden one, is no fault of the model.
+                if attempt.refusals == 0 && cause != context_too_small() {
+                    self.session.queue.excuse(id);
+                }
                 let cause = attempt.objection.filter(|_| attempt.refusals > 0).unwrap_or(cause);
-                self.give_up(id, Failure { cause, unsent: is_own_fault, ..Failure::default() });
+                self.give_up(id, Failure { cause, ..Failure::default() });
             }
         }
         false

@@ -128,7 +128,6 @@ impl Engine {
             cause: cause.clone(),
             reply: prefix_within(text, SHOWN_REPLY_TOKENS).into(),
             halts,
-            unsent: false,
         };
         match judged.unwrap_or_else(|other| other) {
             Judged::Applied { has_more } => {
@@ -184,12 +183,7 @@ impl Engine {
             }
             _ => self.give_up(
                 id,
-                Failure {
-                    cause: cause.clone(),
-                    reply: fault.message.clone(),
-                    halts: remedy == Remedy::Halt,
-                    unsent: false,
-                },
+                Failure { cause: cause.clone(), reply: fault.message.clone(), halts: remedy == Remedy::Halt },
             ),
         }
         cause

@@ -141,6 +141,7 @@ impl Engine {
             |job: &Job| job.range().is_none_or(|range| !range.is_empty() && *range.end() < story.rows().len());
         for (job, failure) in meta.failures.iter().filter(|(job, _)| is_in_chat(job)) {
             let id = queue.add(job.clone());
+            queue.excuse(id);
             queue.fail(id, failure.clone());
         }
     }

@@ -1,6 +1,6 @@
 //! What the jobs that go to one provider learn from each other, so that an outage is sat out once, not once a job.
 
-use super::{EntryId, Failure};
+use super::EntryId;
 use crate::chat::Millis;
 
 const REST: Millis = 300_000.0;
@@ -68,12 +68,15 @@ impl Lane {
         self.health = if self.is_suspect() { Health::Down { since: now } } else { Health::Suspect };
     }
 
-    pub fn gave_up(&mut self, id: EntryId, failure: &Failure) {
+    /// Tells whether this failure closes the lane.
+    pub fn gave_up(&mut self, id: EntryId, halts: bool, counts: bool) -> bool {
         self.probe.take_if(|probe| *probe == id);
-        self.failures_in_a_row = self.failures_in_a_row.saturating_add(u8::from(!failure.unsent));
-        if failure.halts || self.failures_in_a_row >= MAX_FAILURES_IN_A_ROW {
+        self.failures_in_a_row = self.failures_in_a_row.saturating_add(u8::from(counts));
+        let halts = halts || counts && self.failures_in_a_row >= MAX_FAILURES_IN_A_ROW;
+        if halts {
             self.health = Health::Halted;
         }
+        halts
     }
 
     /// Without its failed job, a closed lane would have no Retry button to open it.

@@ -34,6 +34,8 @@ pub struct Entry<J: Job> {
     pub attempt: J::Attempt,
     /// It waits for no job that cannot finish by itself.
     pub insists: bool,
+    /// Its failure would say nothing new of the model.
+    is_excused: bool,
     faults: usize,
     rejections: usize,
 }
@@ -58,8 +60,6 @@ pub struct Failure {
     pub reply: String,
     /// No other job in the lane would fare better until the user acts.
     pub halts: bool,
-    /// The job had nothing that could be sent, which says nothing of the model.
-    pub unsent: bool,
 }
 
 impl<J: Job> Entry<J> {
@@ -115,8 +115,19 @@ impl<J: Job> Queue<J> {
         }
         self.next_id += 1;
         let (id, attempt) = (self.next_id, J::Attempt::default());
-        self.entries
-            .insert(at, Entry { id, job, state: State::Pending, attempt, insists: false, faults: 0, rejections: 0 });
+        self.entries.insert(
+            at,
+            Entry {
+                id,
+                job,
+                state: State::Pending,
+                attempt,
+                insists: false,
+                is_excused: false,
+                faults: 0,
+                rejections: 0,
+            },
+        );
         id
     }
 
@@ -239,10 +250,15 @@ impl<J: Job> Queue<J> {
         }
     }
 
+    /// Keeps the job's failure from counting towards closing its lane.
+    pub fn excuse(&mut self, id: EntryId) {
+        self.update(id, |entry, _| entry.is_excused = true);
+    }
+
     pub fn fail(&mut self, id: EntryId, failure: Failure) {
         self.update(id, |entry, lane| {
-            lane.gave_up(id, &failure);
-            entry.state = State::Failed(failure);
+            let halts = lane.gave_up(id, failure.halts, !entry.is_excused);
+            entry.state = State::Failed(Failure { halts, ..failure });
         });
     }
 
@@ -250,6 +266,8 @@ impl<J: Job> Queue<J> {
     pub fn retry(&mut self, only: Option<EntryId>) {
         for entry in self.entries.iter_mut().filter(|entry| only.is_none_or(|id| id == entry.id)) {
             self.lanes[entry.job.lane()] = Lane::default();
+            // Or the jobs that closed the lane would close it again before any other had its turn.
+            entry.is_excused |= entry.has_failed();
             if matches!(entry.state, State::Failed(_) | State::BackingOff { .. }) {
                 entry.start_afresh();
             }

@@ -225,3 +225,31 @@ fn hidden_scenes_do_not_hold_back_the_recaps_of_others() {
     table.run(Command::ToggleBreak(None));
     assert_eq!(tokens(&table.injected), (24..48).collect());
 }
+
+fn with_blocked_scenes(scenes: usize, starts: [usize; 3]) -> Table {
+    let mut table = Table::new(&vec![8; scenes], json!({}));
+    table.on("generate", move |request| match starts.contains(&model::listed(request)[0].0) {
+        true => model::fault(Some(400), "content_filter"),
+        false => model::capable(request),
+    });
+    table.run(Command::Scan);
+    table
+}
+
+#[test]
+fn blocked_scenes_that_lie_apart_hold_nothing_back_after_a_reload() {
+    let mut table = with_blocked_scenes(6, [0, 16, 32]);
+    table.reload_page();
+    table.run(Command::ToggleBreak(None));
+    assert!(tokens(&table.injected).contains(&47));
+}
+
+#[test]
+fn blocked_scenes_in_a_row_hold_back_the_rest_until_retry_gets_past_them() {
+    let mut table = with_blocked_scenes(6, [0, 8, 16]);
+    table.reload_page();
+    table.settle();
+    assert_eq!(table.requests("generate").len(), 3);
+    table.run(Command::Retry(None));
+    assert_eq!(tokens(&table.injected), (24..40).collect());
+}

@@ -139,7 +139,7 @@ fn a_chat_that_is_off_gets_no_call_and_no_memory() {
 }
 
 #[test]
-fn regenerating_the_carrier_again_and_again_keeps_name_and_recap_from_all_but_the_model() {
+fn regenerating_the_carrier_again_and_again_keeps_the_scene_and_withholds_its_recap() {
     for (replies, at_once) in [(1, 1), (3, 1), (3, 3)] {
         let mut table = recapped(&[8], json!({}));
         for turn in 1..=3 {
