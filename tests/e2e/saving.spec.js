@@ -159,3 +159,13 @@ test('all of our data can be removed from a chat, and the clean hook removes our
     JSON.parse(readFileSync(`${tavern.dataRoot}/default-user/settings.json`, 'utf8')).extension_settings,
   ).not.toHaveProperty('scenekeeper');
 });
+
+test("a break keeps its name when a group's turn is regenerated twice", async ({ tavern }) => {
+  await tavern.openChat(story({ scenes: [7], group: true }));
+  await tavern.send('Hello, all of you.');
+  await tavern.slash('/scene-break | /scene-queue wait');
+  const [{ name }] = await tavern.slashJson('/scene-list');
+  await tavern.regenerate();
+  await tavern.regenerate();
+  expect(await tavern.slashJson('/scene-list')).toMatchObject([{ end: 7, name }]);
+});
