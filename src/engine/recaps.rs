@@ -195,8 +195,11 @@ impl Engine {
         }
         let shed = mark.shed_overhang();
         self.session.set_aside(&shed);
+        let scene = self.closed_at(end).filter(|_| !self.settings.include_hidden_messages);
+        let skipped = scene.map_or(0, |(scene, _)| scene.hidden);
         let mark = self.session.story.mark_mut(end);
         mark.set_recap(Version { text: draft.recap, edited: false, basis: Some(draft.basis) });
+        mark.recap_skipped = skipped;
         if !mark.name_edited && !draft.name.is_empty() {
             mark.name = draft.name;
         }

@@ -35,6 +35,8 @@ pub struct Mark {
     pub recap_edited: bool,
     /// The messages that the recap was made from.
     pub recap_basis: Option<Fingerprint>,
+    /// How many of them were hidden, and so not read.
+    pub recap_skipped: usize,
     pub earlier_recaps: Vec<Version>,
     pub recap_wanted: bool,
     pub draft: Option<Draft>,
@@ -163,7 +165,7 @@ impl Mark {
         if !text.is_empty() && (text != self.recap || self.recap_edited && !version.edited) {
             Version { text, edited: self.recap_edited, basis: self.recap_basis }.keep_in(&mut self.earlier_recaps);
         }
-        (self.recap_edited, self.recap_basis) = (version.edited, version.basis);
+        (self.recap_edited, self.recap_basis, self.recap_skipped) = (version.edited, version.basis, 0);
 
         self.cancel_recap();
     }

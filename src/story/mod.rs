@@ -40,6 +40,8 @@ pub struct Scene {
     /// Of its text. Hiding a message or moving the whole scene changes nothing.
     pub basis: Fingerprint,
     basis_without_greeting: Fingerprint,
+    /// How many of its messages are hidden.
+    pub hidden: usize,
 }
 
 impl Scene {
@@ -49,7 +51,7 @@ impl Scene {
 
     /// Whether the mark's recap tells of this scene as it is now.
     pub fn is_told_by(&self, mark: &Mark) -> bool {
-        mark.remembered().is_some() && self.is_source_of(mark.recap_basis)
+        mark.remembered().is_some() && self.is_source_of(mark.recap_basis) && self.hidden >= mark.recap_skipped
     }
 
     pub fn is_source_of(&self, basis: Option<Fingerprint>) -> bool {
@@ -128,7 +130,8 @@ impl Story {
             texts.fold(Fingerprint(u32::from(first > start)), |basis, row| basis.then(row.text))
         };
         let basis = basis_from(start + usize::from(start == 0 && self.rows[0].has_macros));
-        Scene { start, end, basis, basis_without_greeting: if start == 0 { basis_from(1) } else { basis } }
+        let hidden = self.rows[start..=end].iter().filter(|row| row.is_hidden && row.role != Role::Aside).count();
+        Scene { start, end, hidden, basis, basis_without_greeting: if start == 0 { basis_from(1) } else { basis } }
     }
 
     /// Each closed scene with its mark.

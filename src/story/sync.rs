@@ -88,12 +88,12 @@ impl Story {
         if stored == Stored::OutdatedCheck || row.is_checked != was_stored_checked {
             self.changed_checks.push(index);
         }
-        if !reads_the_same || row.is_hidden != old.is_hidden {
+        let is_touched = !reads_the_same || row.is_hidden != old.is_hidden;
+        if is_touched {
             changes.touched.push(index);
         }
         *old = row;
-        if !reads_the_same && self.scenes.get().is_none_or(|scenes| scenes.last().is_some_and(|last| index <= last.end))
-        {
+        if is_touched && self.scenes.get().is_none_or(|scenes| scenes.last().is_some_and(|last| index <= last.end)) {
             self.invalidate();
         }
     }

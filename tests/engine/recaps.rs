@@ -253,3 +253,18 @@ fn blocked_scenes_in_a_row_hold_back_the_rest_until_retry_gets_past_them() {
     table.run(Command::Retry(None));
     assert_eq!(tokens(&table.injected), (24..40).collect());
 }
+
+#[test]
+fn showing_a_message_that_the_recap_skipped_makes_it_stale_and_keeps_the_scene_in_the_prompt() {
+    let mut table = Table::new(&[8; 4], json!({"keep_recent_scenes": 1}));
+    table.hide(3);
+    table.run(Command::Scan);
+    for index in [12, 12, 3] {
+        assert_eq!((table.engine.overview().stale, &table.omitted), (0, &vec![(0, 15)]));
+        table.hide(index);
+        table.run(Command::Refresh);
+    }
+    assert_eq!((table.engine.overview().stale, &table.omitted), (1, &vec![(8, 15)]));
+    table.run(Command::RedoStale);
+    assert_eq!((tokens(&table.injected), &table.omitted), ((0..24).collect(), &vec![(0, 15)]));
+}
