@@ -120,7 +120,9 @@ impl Engine {
         if let (Some(&first), Some(&last)) = (ends.first(), ends.last()) {
             let start = story.scene_start(first);
             let scene_end = story.scene_at(last + 1).map_or(story.rows().len() - 1, |(scene, _)| scene.end);
-            let end = (last..=scene_end).rfind(|&index| story.rows()[index].is_checked).unwrap_or(last);
+            let end = (last..=scene_end).rfind(|&index| story.rows()[index].is_checked);
+            // A rule also breaks at a message that is not yet checked.
+            let end = end.unwrap_or(last).max(last + 1).min(scene_end);
             ends.iter().for_each(|&end| story.mark_mut(end).withdraw());
             // A break whose opening message is unchecked is in doubt, and those that stay are not.
             for index in start..=end {

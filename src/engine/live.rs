@@ -90,7 +90,9 @@ impl Engine {
         }
         if let Some(first) = unruled {
             let length = self.session.story.rows().len();
-            self.apply_rules(first.max(length.saturating_sub(LOOK_BACK))..=length - 1);
+            let first = first.max(length.saturating_sub(LOOK_BACK));
+            let undone = (first..length).rfind(|&index| self.session.story.mark(index).is_some_and(|mark| mark.undone));
+            self.apply_rules(undone.map_or(first, |end| end + 1)..=length - 1);
         }
         let waiting = self.waiting();
         let is_local = self.settings.auto_scene_break_detector == Detector::Local;

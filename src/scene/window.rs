@@ -126,11 +126,13 @@ impl<'a> Budget<'a> {
         let (rows, start, end) = (story.rows(), *range.start(), *range.end());
         let spacing = Spacing { story, settings: self.settings, judged: Some(range.clone()) };
         let is_eligible = |index: &usize| rows[*index].is_eligible(self.settings);
-        // Shown a turn that the user has dismissed, a model would name it again.
-        let goes_on = |index: &usize| {
-            !spacing.is_settled_start(index + 1)
-                && (index + 1 == start || !story.mark(*index).is_some_and(|mark| mark.dismissed))
+        // Shown a turn that the user has dismissed or undone, a model would name it again.
+        let is_waved_off = |index: usize| {
+            story.mark(index).is_some_and(|mark| mark.dismissed)
+                || story.mark(index + 1).is_some_and(|mark| mark.undone)
         };
+        let goes_on =
+            |&index: &usize| !spacing.is_settled_start(index + 1) && (index + 1 == start || !is_waved_off(index));
         let in_scene = (0..start).rev().take(MOST_MESSAGES).take_while(goes_on);
         let mut shown: Vec<usize> = in_scene.filter(is_eligible).take(OVERLAP + 1).collect();
         shown.reverse();

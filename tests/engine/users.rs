@@ -162,3 +162,14 @@ fn regenerating_the_carrier_again_and_again_keeps_the_scene_and_withholds_its_re
         assert!(table.ends().is_empty());
     }
 }
+
+#[test]
+fn an_undone_rule_break_does_not_come_back_by_itself() {
+    let mut table = recapped(&[8, 8], json!({"auto_scene_break_rules": [{"pattern": model::OPENER}]}));
+    table.play(&[1]);
+    assert_eq!(table.ends(), [7, 15]);
+    table.run(Command::RemoveDetected);
+    table.edit(2, "A typo mended.");
+    table.carry_on(10);
+    assert_eq!(table.ends(), [0; 0]);
+}
