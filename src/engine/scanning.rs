@@ -51,10 +51,14 @@ impl Engine {
     /// Drops the windows that have not begun, so that they are cut anew.
     pub(super) fn replan_detection(&mut self) {
         let is_local = self.method() == Method::Local;
+        let rows = self.session.story.rows();
+        let is_left = |job: &Job| {
+            job.claim().and_then(|claim| rows.get(claim)).unwrap_or_default().iter().any(|row| !row.is_checked)
+        };
         self.session.queue.retain(&mut |entry| match entry.state {
             _ if entry.job.claim().is_none() => true,
             State::Pending => entry.tries() > 0 && !is_local,
-            State::Failed(_) | State::BackingOff { .. } => !is_local,
+            State::Failed(_) | State::BackingOff { .. } => !is_local && is_left(&entry.job),
             State::Running | State::Answered => true,
         });
         self.session.needs_windows = true;

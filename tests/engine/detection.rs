@@ -266,3 +266,13 @@ fn a_one_break_answer_that_names_a_removed_break_costs_no_retry() {
     table.run(Command::Rescan { start: 0, end: 25 });
     assert_eq!((table.ends(), table.checked().len(), table.engine.status().queue.failed), (vec![], 26, 0));
 }
+
+#[test]
+fn a_failed_window_goes_with_its_messages() {
+    let mut table = scanned(&[12], json!({}));
+    table.on("detect", |_| model::text("I would rather go on with the story."));
+    table.carry_on(6);
+    assert_eq!(table.engine.status().queue.failed, 1);
+    table.delete(9..18);
+    assert_eq!(table.engine.status().queue.failed, 0);
+}
