@@ -252,6 +252,9 @@ fn blocked_scenes_in_a_row_hold_back_the_rest_until_retry_gets_past_them() {
     assert_eq!(table.requests("generate").len(), 3);
     table.run(Command::Retry(None));
     assert_eq!(tokens(&table.injected), (24..40).collect());
+    table.reload_page();
+    table.run(Command::ToggleBreak(None));
+    assert_eq!(tokens(&table.injected), (24..48).collect());
 }
 
 #[test]
