@@ -66,6 +66,9 @@ function set_data(index: number, changes: Fields): void {
     patch(extraOf(message), changes);
     // The host copies `extra` into each swipe, from where an outdated copy would come back.
     for (const extra of swipeExtras(message)) if (extra !== message.extra) delete extra[DATA_KEY];
+    // A reply's only swipe needs no copy of its lore either: the host makes one afresh before it swipes.
+    const only = message.swipe_info?.length === 1 && message.swipe_info[0]?.extra;
+    if (isObject(only) && only !== message.extra && message.extra?.[LORE_KEY]) delete only[LORE_KEY];
   });
 }
 

@@ -12,6 +12,8 @@ use crate::story::{Snapshot, Version};
 
 /// A changed recap this recent is worked in again unasked. An older one waits for the user: it costs many calls.
 const CHEAP_REFOLD: usize = 2 * BATCH;
+/// The latest snapshots all stay, for rolling back and for the usual branch near the end.
+const UNTHINNED: usize = 3;
 
 pub struct Asked {
     /// How many scenes lie before the batch, and before its end.
@@ -150,6 +152,34 @@ impl Engine {
         let current = Version { text, edited: false, basis: Some(self.chain().bases[to - 1]) };
         self.session.story.mark_mut(ends[ends.len() - 1]).running =
             Some(Snapshot { current, earlier: Vec::new(), follows });
+        self.thin_snapshots();
         Ok(Judged::Applied { has_more: false })
+    }
+
+    /// Chatting leaves a snapshot on every scene, which would be half of all that we store. Older ones are thinned to
+    /// one in a batch, as a backlog leaves them, where the model wrote them and nothing under them has changed.
+    fn thin_snapshots(&mut self) -> Option<()> {
+        let chain = self.chain();
+        let at = |position: usize| chain.scenes[position].1.running.as_ref();
+        let mut held = (0..chain.scenes.len()).rev().filter(|&position| at(position).is_some()).skip(UNTHINNED - 1);
+        let (kept, dropped) = (held.next()?, held.next()?);
+        let is_plain = |position: usize| {
+            let mark = chain.scenes[position].1;
+            mark.overhang.is_none()
+                && at(position).is_some_and(|Snapshot { current, earlier, .. }| {
+                    !current.edited && earlier.is_empty() && current.basis == Some(chain.bases[position])
+                })
+        };
+        let (follows, is_linked) =
+            (at(dropped)?.follows, at(kept)?.follows == Some(Fingerprint::of(&at(dropped)?.current.text)));
+        let span = kept + 1 - held.next().map_or(0, |before| before + 1);
+        (span <= BATCH && is_linked && is_plain(dropped) && is_plain(kept)).then_some(())?;
+
+        let (kept_end, dropped_end) = (chain.scenes[kept].0.end, chain.scenes[dropped].0.end);
+        self.session.story.mark_mut(dropped_end).running = None;
+        let basis = Some(self.chain().bases[kept]);
+        let snapshot = self.session.story.mark_mut(kept_end).running.as_mut()?;
+        (snapshot.current.basis, snapshot.follows) = (basis, follows);
+        Some(())
     }
 }

@@ -167,6 +167,17 @@ fn the_running_recap_goes_on_from_the_users_edit_and_rolls_back() {
 }
 
 #[test]
+fn chatting_keeps_few_old_snapshots_and_a_branch_still_knows_all_its_scenes() {
+    let mut table = Table::new(&[8], json!({"lorebook_updates": false}));
+    table.play(&[8; 14]);
+    let ends = table.ends();
+    let held: Vec<usize> = (0..ends.len()).filter(|&scene| table.data(ends[scene])["running"].is_object()).collect();
+    assert_eq!((held, table.engine.memory().is_stale), (vec![5, 11, 12, 13], false));
+    table.branch("branch", ends[8] + 3);
+    assert_eq!(tokens(&table.injected), (0..=ends[8]).collect());
+}
+
+#[test]
 fn only_old_scenes_that_the_memory_covers_leave_the_prompt() {
     let mut table = recapped(&[8; 6], json!({"keep_recent_scenes": 1}));
     assert_eq!(table.omitted, [(0, 31)]);
