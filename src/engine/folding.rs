@@ -5,6 +5,7 @@ use super::calls::{Brief, Expectation, Order, Step, context_too_small};
 use super::job::Job;
 use super::replies::{Judged, Reply};
 use crate::chat::Fingerprint;
+use crate::queue::State;
 use crate::recap::memory::{self, Base, Chain};
 use crate::recap::running::{self, BATCH};
 use crate::reply;
@@ -70,6 +71,15 @@ impl Engine {
             .map(|position| position + 1)
             .take(BATCH)
             .collect()
+    }
+
+    /// A fold that failed gets another go with each new recap, until its lane closes: the memory must not go stale
+    /// because of one bad reply.
+    pub(super) fn want_fold(&mut self) {
+        self.session.meta.fold_wanted = self.settings.running_recap;
+        self.session.queue.retain(
+            &mut |entry| !matches!((&entry.job, &entry.state), (Job::Fold, State::Failed(failure)) if !failure.halts),
+        );
     }
 
     pub(super) fn plan_fold(&mut self) {

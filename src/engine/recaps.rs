@@ -207,7 +207,7 @@ impl Engine {
             mark.lore = draft.lore;
             self.note_new_lore();
         }
-        self.session.meta.fold_wanted = self.settings.running_recap;
+        self.want_fold();
         self.session.storage.need_if_overdue(self.now);
     }
 

@@ -178,6 +178,19 @@ fn chatting_keeps_few_old_snapshots_and_a_branch_still_knows_all_its_scenes() {
 }
 
 #[test]
+fn a_failed_fold_is_tried_again_with_the_next_scene_but_not_for_ever() {
+    let mut table = Table::new(&[8, 8], json!({}));
+    table.on("combine", |_| model::text("Hm."));
+    table.run(Command::Scan);
+    table.script = Box::new(model::capable);
+    table.play(&[8]);
+    assert_eq!((table.engine.status().queue.failed, table.requests("combine").len()), (0, 4));
+    table.on("combine", |_| model::text("Hm."));
+    table.play(&[8; 6]);
+    assert_eq!((table.engine.status().queue.failed, table.requests("combine").len()), (1, 4 + 9));
+}
+
+#[test]
 fn only_old_scenes_that_the_memory_covers_leave_the_prompt() {
     let mut table = recapped(&[8; 6], json!({"keep_recent_scenes": 1}));
     assert_eq!(table.omitted, [(0, 31)]);
