@@ -1,27 +1,15 @@
 // The text and calls that every chat in the folder costs. To be quick, this drives the core without SillyTavern.
 import { NO_RECAPS } from '../../tests/e2e/support/scenes.js';
 import { scriptedModel } from '../lib/answers.ts';
-import { type Chat, characters, resized } from '../lib/chats.ts';
+import { type Chat, characters, type NamedChat, resized } from '../lib/chats.ts';
 import { openHeadless } from '../lib/headless.ts';
 import { figure, mean, printTable, spending } from '../lib/report.ts';
 import type { Settings, Stage } from '../lib/stage.ts';
 
-const JOINED = 3;
-
-/** Much roleplay has longer messages than a novel cut into turns, so runs of one scene's messages become one. */
-function withLongMessages({ messages, sceneStarts }: Chat): Chat {
-  const joined: Chat = { messages: [], sceneStarts: [] };
-  let run = 0;
-  messages.forEach((message, index) => {
-    const last = joined.messages.at(-1);
-    if (sceneStarts.includes(index)) {
-      joined.sceneStarts.push(joined.messages.length);
-      run = 0;
-    }
-    if (last && run++ % JOINED) last.mes += `\n\n${message.mes}`;
-    else joined.messages.push({ ...message, is_user: joined.messages.length % 2 === 1 });
-  });
-  return joined;
+/** Much roleplay has longer messages than a novel cut into turns, so here each says its text three times. */
+function withLongMessages({ name, messages, sceneStarts }: NamedChat): NamedChat {
+  const long = messages.map((message) => ({ ...message, mes: Array(3).fill(message.mes).join('\n\n') }));
+  return { name: `${name}, each message tripled`, messages: long, sceneStarts };
 }
 
 async function openCounted(chat: Chat, settings: Settings, length = chat.messages.length) {
@@ -49,9 +37,8 @@ async function played(original: Chat): Promise<string[]> {
 }
 
 export async function folder({ chat, chats }: Stage): Promise<void> {
-  const long = withLongMessages(resized(chat, chat.messages.length * JOINED));
   const rows = [];
-  for (const one of [...chats, { ...long, name: `${chat.name}, ${JOINED} messages in one` }]) {
+  for (const one of [...chats, withLongMessages(chat)]) {
     const length = figure(characters(one) / one.messages.length);
     rows.push([one.name, length, await scanned(one, NO_RECAPS), await scanned(one, {}), ...(await played(one))]);
   }
