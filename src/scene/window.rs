@@ -131,8 +131,10 @@ impl<'a> Budget<'a> {
             story.mark(index).is_some_and(|mark| mark.dismissed)
                 || story.mark(index + 1).is_some_and(|mark| mark.undone)
         };
+        let nearest = (0..start).rev().take(MOST_MESSAGES).find(is_eligible).unwrap_or(start);
+        // The nearest is shown in any case: a message cannot be judged with nothing before it.
         let goes_on =
-            |&index: &usize| !spacing.is_settled_start(index + 1) && (index + 1 == start || !is_waved_off(index));
+            |&index: &usize| !spacing.is_settled_start(index + 1) && (index >= nearest || !is_waved_off(index));
         let in_scene = (0..start).rev().take(MOST_MESSAGES).take_while(goes_on);
         let mut shown: Vec<usize> = in_scene.filter(is_eligible).take(OVERLAP + 1).collect();
         shown.reverse();

@@ -1,7 +1,7 @@
 //! A user, the engine and the fake host at one table. It runs effects as the glue would.
 
 use crate::model::{self, OPENER};
-use crate::tavern::{File, State, Tavern};
+use crate::tavern::{File, Line, State, Tavern};
 use scenekeeper::engine::{
     BookResult, CallId, ChatIdentity, Command, Effect, Engine, Event, HostEvent, Outcome, SaveResult,
 };
@@ -96,23 +96,15 @@ impl Table {
         self.wake = None;
         if *IS_TRACING {
             let state = self.state();
-            let chat: String = state
-                .open
-                .lines
-                .iter()
-                .map(|line| {
-                    format!(
-                        "{:?}{}",
-                        model::tokens(&line.message.text),
-                        if line.extra["scenekeeper"]["scene_break"] == true { "|" } else { "" }
-                    )
-                })
-                .collect();
+            let chat: String = state.open.lines.iter().map(Line::sketch).collect();
             println!("{} {event:?}\n    {}: {chat}", self.now, state.open.identity.name);
         }
         for effect in self.engine.handle(event, self.now) {
             match effect {
                 Effect::Call(id, request) => {
+                    if *IS_TRACING {
+                        println!("    call {id}: {} {:?}", request.operation, model::tokens(&request.prompt));
+                    }
                     self.sent.push((self.now, request.clone()));
                     self.calls.push((id, request));
                 }

@@ -52,6 +52,25 @@ pub struct State {
 #[derive(Clone, Default)]
 pub struct Tavern(pub Rc<RefCell<State>>);
 
+impl Line {
+    /// Its tokens, then `h` if hidden, `?` if unchecked, and `|`, `:` or `x` for a break, suggestion or dismissal.
+    pub fn sketch(&self) -> String {
+        let is = |key: &str| self.extra["scenekeeper"][key] == true;
+        let signs = [
+            (self.message.is_system, 'h'),
+            (!is("auto_scene_break_checked"), '?'),
+            (is("scene_break"), '|'),
+            (is("suggested"), ':'),
+            (is("dismissed"), 'x'),
+        ];
+        format!(
+            "{:?}{}",
+            crate::model::tokens(&self.message.text),
+            signs.iter().filter(|sign| sign.0).map(|sign| sign.1).collect::<String>()
+        )
+    }
+}
+
 impl State {
     pub fn new_line(&mut self, text: &str, is_user: bool) -> Line {
         self.last_id += 1;

@@ -94,6 +94,19 @@ fn undo_keeps_the_users_breaks_and_only_a_scan_brings_the_others_back() {
 }
 
 #[test]
+fn an_opener_right_after_a_hidden_message_and_a_removed_break_is_still_judged() {
+    let mut table = Table::without_recaps(&[8, 4], json!({"auto_scene_break_message_offset": 0}));
+    table.run(Command::Scan);
+    table.run(Command::ToggleBreak(Some(7)));
+    table.run(Command::ToggleBreak(Some(10)));
+    table.run(Command::ToggleBreak(Some(10)));
+    table.hide(11);
+    table.send(true);
+    table.run(Command::Scan);
+    assert_eq!(table.ends(), [11]);
+}
+
+#[test]
 fn a_nudged_recap_does_not_tell_a_branch_what_comes_next() {
     let mut table = recapped(&[8, 8], json!({}));
     table.run(Command::Nudge { end: 7, down: false });
