@@ -97,13 +97,7 @@ export interface Context {
   Popup: new (content: HTMLElement, type: number, input: string, options: Fields) => Popup;
   POPUP_TYPE: Record<'TEXT' | 'CONFIRM' | 'DISPLAY', number>;
   translate(text: string): string;
-  getCurrentLocale(): string;
   uuidv4(): string;
-  loadWorldInfo(name: string): Promise<unknown>;
-  saveWorldInfo(name: string, data: unknown, immediately: boolean): Promise<void>;
-  getWorldInfoNames(): string[];
-  updateWorldInfoList(): Promise<void>;
-  reloadWorldInfoEditor(name: string): void;
 }
 
 /** Exports of the host's `script.js` that its context lacks. They are live bindings. */

@@ -1,5 +1,7 @@
 // SillyTavern's World Info editor, which keeps a copy of its book and saves all of it on each keystroke.
+
 import type { BookPlan } from '../generated/types.ts';
+import { sleep } from './sleep.ts';
 import { cachedBook, entriesOf, worldInfo } from './world-info.ts';
 
 declare const $: (selector: string) => { pagination(command: string, page?: number): number };
@@ -10,7 +12,6 @@ const SAVE_DELAY_MS = 1100;
 const RENDER_POLL_MS = 50;
 const RENDER_POLLS = 100;
 
-const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 const row = (uid: number) => document.querySelector<HTMLElement>(`${LIST} .world_entry[uid="${uid}"]`);
 
 function isShowing(name: string): boolean {

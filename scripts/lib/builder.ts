@@ -36,7 +36,7 @@ export function build({ dev = false, js = false }: Shortcuts = {}): void {
     bundle: true,
     jsx: 'automatic',
     jsxImportSource: 'preact',
-    loader: { '.html': 'text' },
+
     // Bundled modules are named in comments by their real path unless links are kept.
     preserveSymlinks: true,
   });

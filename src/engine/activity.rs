@@ -1,7 +1,7 @@
 //! The record of our calls. Prompts and replies stay in memory; only the totals go into the chat.
 
 use super::calls::Call;
-use super::{CallId, ChatIdentity, Engine};
+use super::{CallId, Engine};
 use crate::chat::{Fingerprint, Millis, estimate_tokens, prefix_within};
 use crate::phrase::Phrase;
 use crate::provider::Response;
@@ -77,7 +77,7 @@ impl Engine {
             estimate_tokens(text.prompt.len() + text.prefill.len()),
             if is_paid { estimate_tokens(reply.len()) } else { 0 },
         );
-        if self.session.is_writable() && call.origin == self.session.chat.as_ref().map(ChatIdentity::origin) {
+        if self.session.is_writable() && call.origin == self.session.origin() {
             let totals = &mut self.session.meta.totals;
             let position = totals.iter().position(|total| total.operation == call.operation).unwrap_or_else(|| {
                 totals.push(Total { operation: call.operation, calls: 0, tokens_in: 0, tokens_out: 0 });
@@ -111,7 +111,7 @@ impl Engine {
     }
 
     pub fn activity(&self) -> ActivityView {
-        let origin = self.session.chat.as_ref().map(ChatIdentity::origin);
+        let origin = self.session.origin();
         let calls = self.activity.records.iter().filter(|record| record.0 == origin).map(|record| record.1.clone());
         ActivityView { calls: calls.collect(), totals: self.session.meta.totals.clone() }
     }

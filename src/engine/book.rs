@@ -10,7 +10,7 @@ use crate::lore::{
     self, BookPlan, BookSnapshot, BookState, EntityTypes, EntryId, Ledger, Merge, MergeJob, SceneLore, Wish, merge,
 };
 use crate::phrase::Phrase;
-use crate::queue::BACKOFF_SECONDS;
+use crate::queue::backoff_end;
 use crate::reply;
 
 const MERGE_SCHEMA: &str = include_str!("../prompts/merge.schema.json");
@@ -130,8 +130,7 @@ impl Engine {
             }
             return;
         }
-        book.not_before =
-            BACKOFF_SECONDS.get(book.failures).map_or(f64::INFINITY, |&seconds| self.now + f64::from(seconds) * 1000.0);
+        book.not_before = backoff_end(book.failures, self.now).unwrap_or(f64::INFINITY);
         (book.failures, book.is_current) = (book.failures + 1, false);
         let problem = phrase!("The lorebook could not be saved. No fact is lost, and Scenekeeper will try again.");
         if book.problem.replace(problem.clone()).is_none() || book.failures == 1 {

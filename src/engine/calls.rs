@@ -2,7 +2,7 @@
 
 use super::errands::Errand;
 use super::job::{Attempt, Job, Method};
-use super::{CallId, ChatIdentity, Effect, Engine, Ticket, detection, folding, recaps};
+use super::{CallId, Effect, Engine, Ticket, detection, folding, recaps};
 use crate::chat::{Fingerprint, Millis, estimate_tokens, inert};
 use crate::phrase::Phrase;
 use crate::provider::{Adjustments, Connection, Fault, Request, Response, Room};
@@ -205,7 +205,7 @@ impl Engine {
             max_tokens: Room::of(&connection, adjustments).reply,
             schema: takes_schema.then_some(order.schema),
         };
-        let origin = chat.map(ChatIdentity::origin);
+        let origin = self.session.origin();
         let is_twin = |call: &&mut Call| {
             let is_same_request = call.request.prompt == request.prompt && call.request.profile == request.profile;
             call.caller == Caller::Detached && call.origin == origin && is_same_request

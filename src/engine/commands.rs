@@ -201,9 +201,7 @@ impl Engine {
         let session = &mut self.session;
         (session.queue, session.live.due, session.is_scan_told) = (Queue::default(), None, false);
         session.meta.forget_work();
-        for end in session.story.marked(&|mark| mark.recap_wanted) {
-            session.story.mark_mut(end).cancel_recap();
-        }
+        session.story.cancel_recaps();
     }
 
     fn want_recaps(&mut self, is_meant: &dyn Fn(&Scene, &Mark) -> bool) -> Result<(), Phrase> {

@@ -144,8 +144,7 @@ impl Engine {
         match errand {
             Errand::Trial => true,
             Errand::Probe { range, .. } => {
-                call.origin == self.session.chat.as_ref().map(|chat| chat.origin())
-                    && *range.end() < self.session.story.rows().len()
+                call.origin == self.session.origin() && *range.end() < self.session.story.rows().len()
             }
         }
     }

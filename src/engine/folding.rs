@@ -5,7 +5,7 @@ use super::calls::{Brief, Expectation, Order, Step, context_too_small};
 use super::job::Job;
 use super::replies::{Judged, Reply};
 use crate::chat::Fingerprint;
-use crate::queue::State;
+
 use crate::recap::memory::{self, Base, Chain};
 use crate::recap::running::{self, BATCH};
 use crate::reply;
@@ -77,9 +77,9 @@ impl Engine {
     /// because of one bad reply.
     pub(super) fn want_fold(&mut self) {
         self.session.meta.fold_wanted = self.settings.running_recap;
-        self.session.queue.retain(
-            &mut |entry| !matches!((&entry.job, &entry.state), (Job::Fold, State::Failed(failure)) if !failure.halts),
-        );
+        self.session
+            .queue
+            .retain(&mut |entry| entry.job != Job::Fold || entry.failure().is_none_or(|failure| failure.halts));
     }
 
     pub(super) fn plan_fold(&mut self) {

@@ -6,7 +6,7 @@ use super::{CallId, Engine, Tone};
 use crate::chat::prefix_within;
 use crate::phrase::Phrase;
 use crate::provider::{Adjustments, Fault, Remedy, Response};
-use crate::queue::{EntryId, Failure, State};
+use crate::queue::{Entry, EntryId, Failure, State};
 use crate::reply::ReplyError;
 
 /// Each takes two fifths off the request.
@@ -196,7 +196,7 @@ impl Engine {
 
     /// A scan tells of its failures once, at its end.
     fn tell_if_failed(&mut self, id: EntryId) {
-        if let Some(State::Failed(failure)) = self.session.queue.get(id).map(|entry| &entry.state)
+        if let Some(failure) = self.session.queue.get(id).and_then(Entry::failure)
             && self.session.meta.scan.is_none()
         {
             self.notify(

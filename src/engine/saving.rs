@@ -2,9 +2,9 @@
 
 use super::job::Job;
 use super::meta::{FORMAT_VERSION, Meta};
-use super::{ChatIdentity, Effect, Engine, SaveResult, Tone};
+use super::{Effect, Engine, SaveResult, Tone};
 use crate::chat::{Millis, Patch, prefix_within};
-use crate::queue::{BACKOFF_SECONDS, Entry, Failure, State};
+use crate::queue::{Entry, Failure, backoff_end};
 use crate::stored;
 use crate::story::Writes;
 use serde_json::Value;
@@ -112,7 +112,7 @@ impl Engine {
     /// Returns the fields that changed.
     fn write_meta(&mut self) -> Patch {
         let session = &mut self.session;
-        session.meta.origin = session.chat.as_ref().map(ChatIdentity::origin);
+        session.meta.origin = session.origin();
         let mut changed = Patch::new();
         if session.meta != session.storage.written {
             let before = stored::patch(&std::mem::replace(&mut session.storage.written, session.meta.clone()));
@@ -127,10 +127,8 @@ impl Engine {
     }
 
     fn note_failures(&mut self) {
-        let failed = self.session.queue.entries().iter().filter_map(|entry| match &entry.state {
-            State::Failed(failure) => Some((entry.job.clone(), failure)),
-            _ => None,
-        });
+        let failed =
+            self.session.queue.entries().iter().filter_map(|entry| Some((entry.job.clone(), entry.failure()?)));
         let stored = failed.enumerate().map(|(count, (job, failure))| {
             let tokens = if count < STORED_REPLIES { STORED_REPLY_TOKENS } else { 0 };
             (
@@ -175,9 +173,9 @@ impl Engine {
         let storage = &mut self.session.storage;
         if result != SaveResult::Failed {
             storage.failed_saves = 0;
-        } else if let Some(&seconds) = BACKOFF_SECONDS.get(storage.failed_saves) {
+        } else if let Some(time) = backoff_end(storage.failed_saves, self.now) {
             storage.failed_saves += 1;
-            storage.not_before = self.now + f64::from(seconds) * 1000.0;
+            storage.not_before = time;
             storage.need(Urgency::Now);
             if storage.failed_saves == 1 {
                 self.notify(

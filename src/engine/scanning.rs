@@ -200,16 +200,8 @@ impl Engine {
             .iter()
             .filter(|row| row.role != Role::Aside && !row.is_readable(&self.settings) && !row.is_checked)
             .count();
-        let failures: Vec<&Phrase> = self
-            .session
-            .queue
-            .entries()
-            .iter()
-            .filter_map(|entry| match &entry.state {
-                State::Failed(failure) => Some(&failure.cause),
-                _ => None,
-            })
-            .collect();
+        let failures: Vec<&Phrase> =
+            self.session.queue.entries().iter().filter_map(|entry| Some(&entry.failure()?.cause)).collect();
         let headline = match () {
             () if is_waiting && self.is_paused() => {
                 phrase!("The queue is paused; the scan goes on when you resume it.")

@@ -3,7 +3,7 @@
 use super::job::{Job, moved_range};
 use super::meta::{FORMAT_VERSION, Meta};
 use super::{ChatIdentity, Engine, Tone, book, folding, live, saving, weak_model};
-use crate::chat::Millis;
+use crate::chat::{Fingerprint, Millis};
 use crate::queue::Queue;
 use crate::recap::memory::{Chain, Memory};
 use crate::stored;
@@ -48,6 +48,10 @@ impl Session {
 
     pub fn is_active(&self) -> bool {
         self.is_writable() && !self.meta.off
+    }
+
+    pub fn origin(&self) -> Option<Fingerprint> {
+        self.chat.as_ref().map(ChatIdentity::origin)
     }
 
     pub fn forget_derived(&mut self) {
@@ -114,11 +118,12 @@ impl Engine {
 
     /// What opening a chat changes is done again at each opening, so it needs no save.
     fn settle_in(&mut self) {
-        let Session { chat, story, meta, .. } = &mut self.session;
-        if meta.origin.is_some() && meta.origin != chat.as_ref().map(ChatIdentity::origin) {
+        let origin = self.session.origin();
+        let Session { story, meta, .. } = &mut self.session;
+        if meta.origin.is_some() && meta.origin != origin {
             meta.forget_work();
             meta.totals.clear();
-            story.marked(&|mark| mark.recap_wanted).into_iter().for_each(|end| story.mark_mut(end).cancel_recap());
+            story.cancel_recaps();
             story.withhold_future(story.rows().len().saturating_sub(1));
         }
         if story.has_imported() {

@@ -4,7 +4,6 @@ use super::job::moved_range;
 use super::{Effect, Engine, Outcome, Ticket};
 use crate::chat::Millis;
 use crate::phrase::Phrase;
-use crate::queue::State;
 use crate::scene::local::{self, Score};
 
 /// The user's prompt waits this long at most for a lorebook that still holds another branch's facts.
@@ -145,11 +144,8 @@ impl Engine {
         if let Some((_, mark)) = self.closed_at(end).filter(|(_, mark)| !mark.recap_wanted && !mark.recap.is_empty()) {
             return Ok(mark.recap.clone());
         }
-        let cause = self.session.queue.entries().iter().filter_map(|entry| match &entry.state {
-            State::Failed(failure) => {
-                Some((entry.job.range().is_some_and(|range| range.contains(&end)), &failure.cause))
-            }
-            _ => None,
+        let cause = self.session.queue.entries().iter().filter_map(|entry| {
+            Some((entry.job.range().is_some_and(|range| range.contains(&end)), &entry.failure()?.cause))
         });
         Err(match cause.max_by_key(|(is_own, _)| *is_own) {
             _ if self.is_paused() => phrase!("The queue is paused; the recap is made when you resume it."),

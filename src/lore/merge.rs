@@ -22,8 +22,6 @@ Reply with JSON only: {\"content\": \"…\"}";
 
 /// An entry longer than this is merged.
 pub const ENTRY_TOKENS: usize = 260;
-/// What a request should leave for the reply.
-pub const REPLY_TOKENS: usize = 500;
 const TARGET_WORDS: usize = 100;
 const TARGET_TOKENS: usize = 170;
 /// A longer result is not worth storing.

@@ -9,9 +9,14 @@ use crate::phrase::Phrase;
 use lane::Lane;
 use serde::{Deserialize, Serialize};
 
-pub const BACKOFF_SECONDS: [u32; 5] = [10, 20, 40, 80, 160];
+const BACKOFF_SECONDS: [u32; 5] = [10, 20, 40, 80, 160];
 /// Unlike a provider's faults, unusable replies are paid for.
 pub const MAX_REJECTIONS: usize = 3;
+
+/// When to try again after one more failure than `earlier_failures`. None once the tries are spent.
+pub fn backoff_end(earlier_failures: usize, now: Millis) -> Option<Millis> {
+    BACKOFF_SECONDS.get(earlier_failures).map(|&seconds| now + f64::from(seconds) * 1000.0)
+}
 
 pub trait Job {
     /// What a job learns from one try for the next.
@@ -67,8 +72,15 @@ impl<J: Job> Entry<J> {
         self.faults + self.rejections
     }
 
+    pub fn failure(&self) -> Option<&Failure> {
+        match &self.state {
+            State::Failed(failure) => Some(failure),
+            _ => None,
+        }
+    }
+
     pub fn has_failed(&self) -> bool {
-        matches!(self.state, State::Failed(_))
+        self.failure().is_some()
     }
 
     fn start_afresh(&mut self) {
@@ -226,8 +238,8 @@ impl<J: Job> Queue<J> {
                 entry.state = State::Pending;
                 return;
             }
-            entry.state = match BACKOFF_SECONDS.get(entry.faults).filter(|_| !lane.is_suspect()) {
-                Some(&seconds) => State::BackingOff { until: now + f64::from(seconds) * 1000.0, cause },
+            entry.state = match backoff_end(entry.faults, now).filter(|_| !lane.is_suspect()) {
+                Some(until) => State::BackingOff { until, cause },
                 None => {
                     lane.gave_up_on_outage(now);
                     State::Failed(Failure { cause, ..Failure::default() })

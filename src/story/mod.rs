@@ -90,6 +90,10 @@ impl Story {
         self.slot(index).get_or_insert_default()
     }
 
+    pub fn cancel_recaps(&mut self) {
+        self.marked(&|mark| mark.recap_wanted).into_iter().for_each(|end| self.mark_mut(end).cancel_recap());
+    }
+
     pub fn replace_mark(&mut self, index: usize, mark: Option<Mark>) -> Option<Mark> {
         std::mem::replace(self.slot(index), mark.map(Box::new)).map(|old| *old)
     }
